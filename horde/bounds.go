@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/horde/horde/horde/internal/kernel"
+	"github.com/horde/horde/horde/internal/plan"
 )
 
 // bounds keeps a panel's predictions within what a return can be.
@@ -20,25 +21,25 @@ type bounds struct {
 }
 
 // newBounds returns nil for a panel in which every GVF is exempt.
-func (h *Horde) newBounds(l layout) *bounds {
+func (h *Horde) newBounds(l plan.Layout) *bounds {
 	exempt := func(gvf int32) bool {
-		algorithm := h.spec.GVFs[gvf].Learning.Algorithm
-		return algorithm != Auto && algorithm != GreedyGQ || h.wiring[gvf].kind == discoveredKind
+		algorithm := h.plan.GVFs[gvf].Learning.Algorithm
+		return algorithm != Auto && algorithm != GreedyGQ || h.plan.IsDiscovered(int(gvf))
 	}
-	if !slices.ContainsFunc(l.gvfs, func(gvf int32) bool { return !exempt(gvf) }) {
+	if !slices.ContainsFunc(l.GVFs, func(gvf int32) bool { return !exempt(gvf) }) {
 		return nil
 	}
 	vector := func() []float32 { return h.arena.Vector(l.Lanes) }
 	b := &bounds{least: vector(), most: vector(), firm: vector(), exempt: vector()}
-	for lane, gvf := range l.gvfs {
-		w := &h.wiring[gvf]
-		cumulant := &h.signals.about[w.cumulant]
+	for lane, gvf := range l.GVFs {
+		w := &h.plan.Wiring[gvf]
+		cumulant, gamma := h.plan.Info(w.Cumulant), h.plan.Info(w.Gamma)
 		b.exempt[lane] = kernel.If(exempt(gvf), 1, 0)
-		b.firm[lane] = kernel.If(cumulant.least < cumulant.most || len(cumulant.reads) > 0, 1, 0)
-		if gamma := h.signals.values[w.gamma]; h.signals.about[w.gamma].constant && gamma < 1 {
-			b.least[lane], b.most[lane] = cumulant.least/(1-gamma), cumulant.most/(1-gamma)
+		b.firm[lane] = kernel.If(cumulant.Least < cumulant.Most || len(cumulant.Reads) > 0, 1, 0)
+		if gamma.Constant && gamma.Value < 1 {
+			b.least[lane], b.most[lane] = cumulant.Least/(1-gamma.Value), cumulant.Most/(1-gamma.Value)
 		} else {
-			b.least[lane], b.most[lane] = min(cumulant.least, 0), max(cumulant.most, 0)
+			b.least[lane], b.most[lane] = min(cumulant.Least, 0), max(cumulant.Most, 0)
 		}
 		b.least[lane], b.most[lane] = max(b.least[lane], -math.MaxFloat32), min(b.most[lane], math.MaxFloat32)
 	}

@@ -5,17 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/horde/horde/horde/internal/plan"
 	"github.com/horde/horde/horde/internal/verify"
 )
-
-// Verification says how predictions are checked against what then happens. The zero value checks them.
-type Verification struct {
-	Off bool
-
-	// Window is about how many recent steps an error is averaged over. Zero picks a default.
-	// A GVF with a long horizon gets a longer window.
-	Window int
-}
 
 // AlarmSurprise is the surprise at which an alarm is raised.
 const AlarmSurprise = 1
@@ -48,27 +40,23 @@ type Check struct {
 // from any goroutine. The zero value holds no evidence.
 type Checks struct {
 	panels        []verify.Evidence
-	gvfs          []GVF
-	asked         int // the GVFs that were not discovered
+	plan          *plan.Plan
 	starts, lanes []uint32
 	quarantined   []bool // by GVF; empty if none is
-	witnesses     func() [][]int32
+	gvfsBySensor  func() [][]int32
 }
 
 // CopyChecks copies the evidence about all GVFs into dst, reusing its memory. Call it between steps.
 // The evidence is up to 32 steps old.
 func (h *Horde) CopyChecks(dst *Checks) {
-	if h.spec.Verification.Off || h.crew == nil {
+	if h.plan.Spec.Verification.Off || h.workers == nil {
 		*dst = Checks{}
 		return
 	}
-	if h.witnesses == nil {
-		h.witnesses = sync.OnceValue(h.findWitnesses)
+	if h.gvfsBySensor == nil {
+		h.gvfsBySensor = sync.OnceValue(h.plan.GVFsBySensor)
 	}
-	dst.gvfs, dst.starts, dst.lanes, dst.witnesses = h.spec.GVFs, h.starts, h.lanes, h.witnesses
-	if dst.asked = len(h.lanes); h.discovery != nil {
-		dst.asked = h.discovery.FirstGVF
-	}
+	dst.plan, dst.starts, dst.lanes, dst.gvfsBySensor = h.plan, h.starts, h.lanes, h.gvfsBySensor
 	dst.quarantined = append(dst.quarantined[:0], h.isQuarantined...)
 	dst.panels = slices.Grow(dst.panels[:0], len(h.panels))[:len(h.panels)]
 	for i, p := range h.panels {
@@ -83,8 +71,8 @@ func (c *Checks) GVF(i int) Check {
 		nan := math.NaN()
 		return Check{Error: nan, MeanError: nan, HoldError: nan, RUPEE: nan}
 	}
-	r, scale := evidence.Result(lane), math.Abs(float64(c.gvfs[i].scale()))
-	if i >= c.asked { // discovery changes a question's world all the time, which is no news about the robot's
+	r, scale := evidence.Result(lane), math.Abs(float64(c.plan.Scale(i)))
+	if c.plan.IsDiscovered(i) { // discovery changes a question's world all the time, which is no news about the robot's
 		r.Surprise = 0
 	}
 	return Check{
@@ -97,10 +85,10 @@ func (c *Checks) GVF(i int) Check {
 // SensorSurprise returns the highest surprise among the GVFs that ask about the sensor with index s
 // and no other, or if there are none, among all that ask about it.
 func (c *Checks) SensorSurprise(s int) (surprise float64) {
-	if c.witnesses == nil {
+	if c.gvfsBySensor == nil {
 		return 0
 	}
-	for _, gvf := range c.witnesses()[s] {
+	for _, gvf := range c.gvfsBySensor()[s] {
 		if evidence, lane := c.find(int(gvf)); evidence != nil {
 			surprise = max(surprise, evidence.Surprise(lane))
 		}

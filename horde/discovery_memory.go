@@ -36,13 +36,13 @@ type subject struct {
 }
 
 func (h *Horde) subject(gvf int) subject {
-	return subject{h.gvfs[gvf].Name, h.discovery.keys[gvf], h.spec.GVFs[gvf].scale()}
+	return subject{h.gvfs[gvf].Name, h.discovery.keys[gvf], h.plan.Scale(gvf)}
 }
 
 func (h *Horde) saveDiscovery(m *Memory) {
 	d := h.discovery
 	saved := savedPool{Pool: d.Pool, Subjects: map[int]subject{}, FirstGVF: d.FirstGVF}
-	for _, sensor := range h.spec.Sensors {
+	for _, sensor := range h.plan.Spec.Sensors {
 		saved.Sensors = append(saved.Sensors, sensor.Name)
 	}
 	for _, s := range d.Slots {
@@ -61,7 +61,7 @@ func (h *Horde) saveDiscovery(m *Memory) {
 // changed hands since the Memory was made gets none.
 func (m *Memory) stamp(answer *Answer, buffer []byte) []byte {
 	for slot, serial := range m.serials {
-		if m.plan.discovery.serials[slot].Load() != serial {
+		if m.discovery.serials[slot].Load() != serial {
 			serial = 0
 		}
 		buffer = binary.LittleEndian.AppendUint32(buffer, serial)
@@ -112,7 +112,7 @@ func (h *Horde) restoreDiscovery(text []byte) error {
 	}
 	sensors := make([]int, len(saved.Sensors))
 	for i, name := range saved.Sensors {
-		if sensors[i] = slices.IndexFunc(h.spec.Sensors, func(s signal.Sensor) bool { return s.Name == name }); sensors[i] >= 0 {
+		if sensors[i] = slices.IndexFunc(h.plan.Spec.Sensors, func(s signal.Sensor) bool { return s.Name == name }); sensors[i] >= 0 {
 			d.Means[sensors[i]] = saved.Pool.Means[i]
 		}
 	}

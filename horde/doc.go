@@ -4,6 +4,8 @@
 // frame and read [Horde.Predictions]. A step does not allocate, and its results do not depend on the
 // number of threads. The package does no I/O and reads no clock.
 //
+// [Spec] and [Question] are aliases. Packages [spec] and [question] document their fields.
+//
 // # Timing
 //
 // Frame t gives the features x_t. The step from t to t+1 takes its cumulant c, its continuation γ and

@@ -11,16 +11,30 @@ import (
 	"github.com/horde/horde/horde/internal/control"
 	"github.com/horde/horde/horde/internal/journal"
 	"github.com/horde/horde/horde/internal/kernel"
+	"github.com/horde/horde/horde/internal/plan"
 	"github.com/horde/horde/horde/signal"
 )
 
+// A Frame is what the robot sensed at one step.
+type Frame struct {
+	Readings []float64 // in the order of Spec.Sensors
+	Action   int       // index of the action that led to this frame; -1 if unknown
+
+	// Gap says that frames were lost before this one. Traces end, and nothing is learned across it.
+	Gap bool
+}
+
 // A Horde learns the GVFs of a Spec.
 type Horde struct {
-	*plan
+	plan      *plan.Plan
+	encoder   *features.Encoder
+	signals   *plan.Signals
+	discovery *discovery // nil if it is off
+
 	arena   *kernel.Arena
 	history *journal.History
 	panels  []*panel
-	crew    *crew
+	workers *workers
 
 	gvfs       []GVF // the spec's, with the present names of the discovered ones
 	generation uint64
@@ -40,45 +54,63 @@ type Horde struct {
 	isQuarantined []bool
 	readers       map[int][]int // by the GVF that they read
 
-	witnesses func() [][]int32 // the GVFs that speak for each sensor
+	gvfsBySensor func() [][]int32 // made when first asked for
 }
 
 // New returns a horde whose weights are zero. It keeps the spec's slices, which must not change.
 func New(spec Spec) (*Horde, error) {
-	p, err := newPlan(&spec)
+	p, err := plan.New(spec)
 	if err != nil {
 		return nil, err
 	}
-	h := &Horde{plan: p, settled: true, gvfs: spec.GVFs, arena: &kernel.Arena{}, lanes: make([]uint32, p.size.GVFs)}
-	h.history = journal.NewHistory(h.arena, p.size.Features, p.size.Active, p.norm)
-	h.inputs.Predictions = make([]float32, p.size.GVFs)
+	return newHorde(p)
+}
+
+// Measure checks a spec and returns the size of its horde, without allocating the weights.
+func Measure(spec Spec) (Size, error) {
+	p, err := plan.New(spec)
+	if err != nil {
+		return Size{}, err
+	}
+	return p.Size, nil
+}
+
+// newHorde only reads the plan, so one plan can serve many hordes.
+func newHorde(p *plan.Plan) (*Horde, error) {
+	encoder, err := p.NewEncoder()
+	if err != nil {
+		return nil, err
+	}
+	h := &Horde{plan: p, encoder: encoder, signals: p.NewSignals(), settled: true, gvfs: p.GVFs, arena: &kernel.Arena{}, lanes: make([]uint32, p.Size.GVFs)}
+	h.history = journal.NewHistory(h.arena, p.Size.Features, p.Size.Active, p.Norm)
+	h.inputs.Predictions = make([]float32, p.Size.GVFs)
 	width := 0
-	for _, l := range p.layouts {
-		for lane, gvf := range l.gvfs {
+	for _, l := range p.Layouts {
+		for lane, gvf := range l.GVFs {
 			h.lanes[gvf] = uint32(width + lane)
 		}
 		h.starts, width = append(h.starts, uint32(width)), width+l.Lanes
 	}
 	h.published = h.arena.Vector(width)
-	for i, l := range p.layouts {
+	for i, l := range p.Layouts {
 		h.panels = append(h.panels, h.newPanel(l, h.published[h.starts[i]:][:l.Lanes]))
 	}
-	if h.discovery != nil {
+	if p.Discovery != nil {
 		h.startDiscovery()
 	}
-	h.crew = newCrew(h.threads(), h.panels, &h.frame)
+	h.workers = newWorkers(threadsFor(p), h.panels, &h.frame)
 	return h, nil
 }
 
 // Close ends the horde's goroutines and frees its weights, unless a Memory still holds them.
 // It must not step again.
 func (h *Horde) Close() {
-	if h.crew == nil {
+	if h.workers == nil {
 		return
 	}
-	h.crew.stop()
+	h.workers.stop()
 	large := h.arena.Bytes() > 64<<20
-	h.arena, h.history, h.panels, h.crew, h.published = nil, nil, nil, nil, nil
+	h.arena, h.history, h.panels, h.workers, h.published = nil, nil, nil, nil, nil
 	if large { // the collector does not see the weights' size, so it would be in no hurry
 		runtime.GC()
 	}
@@ -94,7 +126,7 @@ func (h *Horde) Step(frame Frame) error {
 	if frame.Gap = frame.Gap || !h.unbroken; frame.Gap {
 		h.encoder.Reset()
 	}
-	if len(h.spec.Actions) == 0 {
+	if len(h.plan.Spec.Actions) == 0 {
 		frame.Action = -1
 	}
 	h.frame, h.unbroken, h.settled = frame, true, false
@@ -105,21 +137,20 @@ func (h *Horde) Step(frame Frame) error {
 		h.features = h.discovery.extend(h.features, &h.inputs, frame.Gap)
 	}
 	h.history.Advance(h.features.Index, h.features.Value)
-	h.signals.readFrame(&h.inputs)
-	h.policies.readAction(&h.inputs, frame.Gap)
-	if !h.networked() {
-		h.crew.run(predictAndLearn)
+	h.signals.ReadFrame(&h.inputs, frame.Gap)
+	if !h.plan.Networked() {
+		h.workers.run(predictAndLearn)
 		h.collect()
 	} else {
-		h.crew.run(predictOnly)
+		h.workers.run(predictOnly)
 		h.collect()
-		h.signals.evaluate(h.signals.networked, &h.inputs)
+		h.signals.ReadPredictions(&h.inputs)
 		if h.discovery != nil {
 			h.readDiscoveredSignals()
 		}
-		h.crew.run(learnOnly)
+		h.workers.run(learnOnly)
 	}
-	h.policies.choose(&h.inputs)
+	h.signals.Choose(&h.inputs)
 	if h.discovery != nil {
 		h.discover()
 	}
@@ -127,18 +158,18 @@ func (h *Horde) Step(frame Frame) error {
 }
 
 func (h *Horde) validate(frame Frame) error {
-	actions := len(h.spec.Actions)
+	actions := len(h.plan.Spec.Actions)
 	switch {
-	case h.crew == nil:
+	case h.workers == nil:
 		return errors.New("the horde is closed")
-	case len(frame.Readings) != len(h.spec.Sensors):
-		return fmt.Errorf("a frame has %d readings for %d sensors", len(frame.Readings), len(h.spec.Sensors))
+	case len(frame.Readings) != len(h.plan.Spec.Sensors):
+		return fmt.Errorf("a frame has %d readings for %d sensors", len(frame.Readings), len(h.plan.Spec.Sensors))
 	case actions > 0 && (frame.Action < -1 || frame.Action >= actions):
 		return fmt.Errorf("a frame has action %d, but there are %d actions", frame.Action, actions)
 	}
 	for i, reading := range frame.Readings {
 		if !(reading >= -math.MaxFloat32 && reading <= math.MaxFloat32) {
-			return fmt.Errorf("sensor %q reads %g", h.spec.Sensors[i].Name, reading)
+			return fmt.Errorf("sensor %q reads %g", h.plan.Spec.Sensors[i].Name, reading)
 		}
 	}
 	return nil
@@ -157,9 +188,9 @@ type Transition struct {
 
 // Transition returns a GVF's view of the step into the last frame.
 func (h *Horde) Transition(gvf int) Transition {
-	w, values := &h.wiring[gvf], h.signals.values
-	t := Transition{values[w.cumulant] * h.spec.GVFs[gvf].scale(), values[w.gamma], values[w.rho]}
-	if w.target == h.policies.greedy {
+	w, values := &h.plan.Wiring[gvf], h.signals.Values
+	t := Transition{values[w.Cumulant] * h.plan.Scale(gvf), values[w.Gamma], values[w.Rho]}
+	if h.plan.IsControl(gvf) {
 		p, lane := h.place(gvf)
 		t.Rho = p.learner.(*control.Learner).Followed(&p.step, lane)
 	}
@@ -169,7 +200,7 @@ func (h *Horde) Transition(gvf int) Transition {
 // Action returns the greedy action of a control GVF for the last frame, and -1 for any other GVF
 // or one that is quarantined.
 func (h *Horde) Action(gvf int) int {
-	if h.wiring[gvf].target != h.policies.greedy || math.IsNaN(float64(h.inputs.Predictions[gvf])) {
+	if !h.plan.IsControl(gvf) || math.IsNaN(float64(h.inputs.Predictions[gvf])) {
 		return -1
 	}
 	p, lane := h.place(gvf)
@@ -186,7 +217,7 @@ func (h *Horde) Generation() uint64 { return h.generation }
 func (h *Horde) Steps() uint64 { return h.steps }
 
 // Size returns the horde's size.
-func (h *Horde) Size() Size { return h.size }
+func (h *Horde) Size() Size { return h.plan.Size }
 
 // InstructionSet names the kernels in use: avx512, avx2, neon or go.
 func InstructionSet() string { return kernel.Active.String() }

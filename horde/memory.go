@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/horde/horde/horde/internal/kernel"
+	"github.com/horde/horde/horde/internal/plan"
 )
 
 // A Memory is what a horde has learned.
@@ -15,10 +16,11 @@ type Memory struct {
 	FeatureCount int
 	Shared       []Array // what belongs to no one GVF, such as the scaling of features
 
-	plan   *plan
-	gvfs   []GVF
-	panels []*panel
-	state  []float32 // the panels' vectors, end to end
+	plan      *plan.Plan
+	discovery *discovery
+	gvfs      []GVF
+	panels    []*panel
+	state     []float32 // the panels' vectors, end to end
 
 	serials []uint32 // of the discovered questions when it was made
 }
@@ -75,11 +77,11 @@ func (h *Horde) Settle() {
 	// One more step that learns nothing takes in any update that waits for the next features.
 	h.settled, h.unbroken, h.frame.Gap = true, false, true
 	h.history.Advance(h.features.Index, h.features.Value)
-	h.policies.readAction(&h.inputs, true)
+	h.signals.ZeroRatios()
 	if h.discovery != nil {
 		h.readDiscoveredSignals()
 	}
-	w := h.crew.workspace
+	w := h.workers.workspace
 	for _, p := range h.panels {
 		w.Reset()
 		p.step.Gap = true
@@ -92,7 +94,7 @@ func (h *Horde) Settle() {
 
 // Memory returns what the horde has learned. It copies no weights: [Memory.Answers] reads them later.
 func (h *Horde) Memory() *Memory {
-	m := &Memory{Steps: h.steps, Features: h.fingerprint, FeatureCount: h.size.Features, plan: h.plan, gvfs: h.gvfs, panels: h.panels}
+	m := &Memory{Steps: h.steps, Features: h.plan.Fingerprint, FeatureCount: h.plan.Size.Features, plan: h.plan, discovery: h.discovery, gvfs: h.gvfs, panels: h.panels}
 	scaling, _ := h.encoder.MarshalBinary() // it cannot fail
 	m.Shared = []Array{{Name: scalingArray, Bytes: scaling}}
 	if h.discovery != nil {
@@ -114,25 +116,25 @@ func (h *Horde) Memory() *Memory {
 // is then at most 64 steps older than the moment that it is read.
 func (m *Memory) Answers() iter.Seq[*Answer] {
 	return func(yield func(*Answer) bool) {
-		keys, state := m.plan.keys(), m.state
-		var strip strip
+		keys, state := m.plan.Keys(), m.state
+		var buffer weightBuffer
 		var answer Answer
 		var serials []byte
 		var scratch kernel.Scratch
 		for _, p := range m.panels {
 			groups, vectors := p.state, 0
-			for lane, gvf := range p.gvfs {
+			for lane, gvf := range p.GVFs {
 				if lane%kernel.Lanes == 0 {
-					strip.read(p, lane, m.FeatureCount)
+					buffer.read(p, lane, m.FeatureCount)
 				}
 				answer.Key, answer.Name, answer.Arrays = keys[gvf], m.gvfs[gvf].Name, answer.Arrays[:0]
 				sound := state[lane] >= 0
 				for head, name := range p.kind.Heads {
-					weights := strip.weights[head][lane%kernel.Lanes]
+					weights := buffer.weights[head][lane%kernel.Lanes]
 					answer.Arrays, sound = append(answer.Arrays, Array{Name: name, Values: weights}), sound && finite(weights)
 				}
 				scratch.Reset()
-				answer.Arrays = append(answer.Arrays, m.plan.wiring[gvf].learning(scratch.Vector(kernel.Lanes)))
+				answer.Arrays = append(answer.Arrays, learningOf(&m.plan.Wiring[gvf], scratch.Vector(kernel.Lanes)))
 				vectors = 0
 				for _, group := range groups {
 					values := scratch.Vector(kernel.Pad(len(group.vectors)))[:0]
@@ -153,8 +155,8 @@ func (m *Memory) Answers() iter.Seq[*Answer] {
 	}
 }
 
-func (c *class) learning(buffer []float32) Array {
-	return Array{Name: learningArray, Values: append(buffer[:0], c.alpha, c.alphaH, c.lambda)}
+func learningOf(w *plan.Wiring, buffer []float32) Array {
+	return Array{Name: learningArray, Values: append(buffer[:0], w.Alpha, w.AlphaH, w.Lambda)}
 }
 
 func finite(values []float32) bool {
@@ -167,4 +169,4 @@ func finite(values []float32) bool {
 }
 
 // Keys returns the key of every GVF, quarantined ones too.
-func (m *Memory) Keys() [][16]byte { return m.plan.keys() }
+func (m *Memory) Keys() [][16]byte { return m.plan.Keys() }

@@ -1,14 +1,17 @@
 package horde
 
 import (
+	"github.com/horde/horde/horde/internal/control"
 	"github.com/horde/horde/horde/internal/journal"
+	"github.com/horde/horde/horde/internal/kernel"
 	"github.com/horde/horde/horde/internal/learner"
+	"github.com/horde/horde/horde/internal/plan"
 	"github.com/horde/horde/horde/internal/verify"
 )
 
 // A panel steps the GVFs that sit side by side in SIMD lanes. Panels share nothing that they write.
 type panel struct {
-	layout
+	plan.Layout
 	kind    *learner.Kind
 	learner learner.Learner
 
@@ -32,47 +35,47 @@ type panel struct {
 }
 
 // newPanel builds a panel that publishes its predictions in the given vector.
-func (h *Horde) newPanel(l layout, published []float32) *panel {
-	p := &panel{layout: l, kind: h.wiring[l.gvfs[0]].kind, values: h.signals.values, published: published}
-	slots := func(of func(w *wiring) slot) selection {
-		slots := make([]slot, len(l.gvfs))
-		for lane, gvf := range l.gvfs {
-			slots[lane] = of(&h.wiring[gvf])
+func (h *Horde) newPanel(l plan.Layout, published []float32) *panel {
+	p := &panel{Layout: l, kind: h.plan.Wiring[l.GVFs[0]].Kind, values: h.signals.Values, published: published}
+	slots := func(of func(w *plan.Wiring) plan.Slot) selection {
+		slots := make([]plan.Slot, len(l.GVFs))
+		for lane, gvf := range l.GVFs {
+			slots[lane] = of(&h.plan.Wiring[gvf])
 		}
 		return newSelection(slots)
 	}
-	p.cumulant = slots(func(w *wiring) slot { return w.cumulant })
-	p.gamma = slots(func(w *wiring) slot { return w.gamma })
-	p.rho = slots(func(w *wiring) slot { return w.rho })
+	p.cumulant = slots(func(w *plan.Wiring) plan.Slot { return w.Cumulant })
+	p.gamma = slots(func(w *plan.Wiring) plan.Slot { return w.Gamma })
+	p.rho = slots(func(w *plan.Wiring) plan.Slot { return w.Rho })
 
 	values := make([]float32, l.Lanes)
 	setting := func(of func(gvf int) float32) []float32 {
 		for lane := range values {
-			values[lane] = of(int(l.gvfs[min(lane, len(l.gvfs)-1)]))
+			values[lane] = of(int(l.GVFs[min(lane, len(l.GVFs)-1)]))
 		}
 		return h.arena.Constant(values)
 	}
-	p.scale, p.limit = setting(func(gvf int) float32 { return h.spec.GVFs[gvf].scale() }), h.arena.Vector(l.Lanes)
-	for _, gvf := range l.gvfs {
-		p.limitPerCumulant = max(p.limitPerCumulant, divergenceFactor*h.horizon(&h.wiring[gvf]))
+	p.scale, p.limit = setting(func(gvf int) float32 { return h.plan.Scale(gvf) }), h.arena.Vector(l.Lanes)
+	for _, gvf := range l.GVFs {
+		p.limitPerCumulant = max(p.limitPerCumulant, divergenceFactor*horizon(h.plan.Info(h.plan.Wiring[gvf].Gamma)))
 	}
-	first := &h.wiring[l.gvfs[0]]
+	first := &h.plan.Wiring[l.GVFs[0]]
 	c := &learner.Config{
-		Layout: l.Layout, Kind: p.kind, History: h.history, Arena: h.arena, Norm: h.norm,
-		BoundedRho: first.rho != first.target.ratio || first.target.matchOnly,
-		Alpha:      setting(func(gvf int) float32 { return h.wiring[gvf].alpha / h.norm }),
-		AlphaH:     setting(func(gvf int) float32 { return h.wiring[gvf].alphaH / h.norm }),
-		Lambda:     setting(func(gvf int) float32 { return h.wiring[gvf].lambda }),
+		Layout: l.Layout, Kind: p.kind, History: h.history, Arena: h.arena, Norm: h.plan.Norm,
+		BoundedRho: first.BoundedRho(),
+		Alpha:      setting(func(gvf int) float32 { return h.plan.Wiring[gvf].Alpha / h.plan.Norm }),
+		AlphaH:     setting(func(gvf int) float32 { return h.plan.Wiring[gvf].AlphaH / h.plan.Norm }),
+		Lambda:     setting(func(gvf int) float32 { return h.plan.Wiring[gvf].Lambda }),
 	}
 	p.learner = p.kind.New(c)
 	if p.bounds = h.newBounds(l); p.bounds != nil {
 		p.step.Least, p.step.Most = p.bounds.least, p.bounds.most
 	}
-	if !h.spec.Verification.Off {
-		p.verifier, p.trueRho = verify.New(h.verification(l, len(h.panels)), h.arena), slots(h.trueRho)
+	if !h.plan.Spec.Verification.Off {
+		p.verifier, p.trueRho = verify.New(h.plan.Verification(l, len(h.panels)), h.arena), slots(h.plan.TrueRho)
 	}
 	p.state = p.listState()
-	if h.networked() {
+	if h.plan.Networked() {
 		p.own = &journal.Workspace{}
 	}
 	return p
@@ -108,4 +111,17 @@ func (p *panel) learn(w *journal.Workspace) {
 	if p.verifier != nil && p.step.Residual != nil {
 		p.verifier.AddResidual(p.step.Residual)
 	}
+}
+
+func (p *panel) verify(scratch *kernel.Scratch) {
+	step := verify.Transition{Cumulant: p.step.Cumulant, Gamma: p.step.Gamma, Rho: p.step.Rho, Prediction: p.predictions, Gap: p.step.Gap}
+	if chooser, ok := p.learner.(*control.Learner); ok {
+		step.Rho = scratch.Vector(p.Lanes)
+		for lane := range step.Rho {
+			step.Rho[lane] = chooser.Followed(&p.step, lane)
+		}
+	} else if p.verifier.OffPolicy() {
+		step.Rho = p.trueRho.vector(p.values, p.Lanes, scratch)
+	}
+	p.verifier.Step(&step, scratch)
 }

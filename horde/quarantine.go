@@ -3,6 +3,8 @@ package horde
 import (
 	"fmt"
 	"math"
+
+	"github.com/horde/horde/horde/internal/plan"
 )
 
 // A Quarantine records that a GVF went wrong. From then on its prediction is NaN and it is not saved,
@@ -21,10 +23,10 @@ func (h *Horde) Quarantined() []Quarantine { return h.quarantined }
 const divergenceFactor = 100
 
 // horizon returns a bound on the sum of a GVF's discounts, or a generous guess where γ varies or is 1.
-func (p *plan) horizon(w *wiring) float32 {
+func horizon(gamma plan.SlotInfo) float32 {
 	const guess = 1e6
-	if gamma := p.signals.values[w.gamma]; p.signals.about[w.gamma].constant && gamma < 1 {
-		return 1 / (1 - gamma)
+	if gamma.Constant && gamma.Value < 1 {
+		return 1 / (1 - gamma.Value)
 	}
 	return guess
 }
@@ -47,7 +49,7 @@ func (h *Horde) quarantineWithheld() {
 	if h.isQuarantined == nil {
 		h.isQuarantined, h.readers = make([]bool, len(h.lanes)), map[int][]int{}
 		for reader := range h.lanes {
-			for _, reads := range h.reads(reader) {
+			for _, reads := range h.plan.Reads(reader) {
 				for _, gvf := range reads {
 					h.readers[gvf] = append(h.readers[gvf], reader)
 				}
@@ -81,7 +83,7 @@ func (h *Horde) diagnose(gvf int) string {
 		return "it diverged; lower alpha, or leave algorithm and alpha at their defaults"
 	}
 	cause := "it is not a number: its cumulant, gamma or policy was NaN or infinite, as after a division by zero"
-	if w := &h.wiring[gvf]; w.target.weights != nil && !w.target.constant && !h.policies.behaviorKnown() {
+	if h.plan.MayNeedBehavior(gvf) {
 		cause += ", or its policy left the action to chance, which needs behavior.policy or behavior.probability"
 	}
 	return cause

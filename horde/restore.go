@@ -25,7 +25,7 @@ type Restored struct {
 // Among answers with one key, a GVF takes the first that was learned as it learns, or else the first.
 // Of another algorithm's answer it takes the arrays that it has too, and so at least the weights.
 func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) {
-	if m.Features != h.fingerprint {
+	if m.Features != h.plan.Fingerprint {
 		return Restored{}, ErrFeaturesChanged
 	}
 	if scaling := find(m.Shared, scalingArray); scaling != nil {
@@ -40,7 +40,7 @@ func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) 
 	}
 	h.steps = m.Steps
 	askers := make(map[[16]byte][]int32, len(h.lanes))
-	for gvf, key := range h.keys() {
+	for gvf, key := range h.plan.Keys() {
 		askers[key] = append(askers[key], int32(gvf))
 	}
 
@@ -48,16 +48,16 @@ func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) 
 	fits := make([]uint8, len(h.lanes))
 	restored := Restored{New: len(h.lanes)}
 	var buffer [3]float32
-	var pending strip
+	var pending weightBuffer
 	defer pending.write()
 	for answer := range answers {
 		if len(askers[answer.Key]) == 0 {
 			restored.Unused++
 		}
 		for _, gvf := range askers[answer.Key] {
-			w, fit := &h.wiring[gvf], uint8(related)
+			w, fit := &h.plan.Wiring[gvf], uint8(related)
 			if learning := find(answer.Arrays, learningArray); learning != nil &&
-				find(answer.Arrays, w.kind.Name) != nil && slices.Equal(learning.Values, w.learning(buffer[:]).Values) {
+				find(answer.Arrays, w.Kind.Name) != nil && slices.Equal(learning.Values, learningOf(w, buffer[:]).Values) {
 				fit = same
 			}
 			if fit <= fits[gvf] || h.discovery.outdated(answer, int(gvf)) {
@@ -75,15 +75,15 @@ func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) 
 	return restored, nil
 }
 
-func (h *Horde) restore(gvf int, answer *Answer, pending *strip) error {
+func (h *Horde) restore(gvf int, answer *Answer, pending *weightBuffer) error {
 	p, lane := h.place(gvf)
-	pending.add(p, lane, h.size.Features)
+	pending.add(p, lane, h.plan.Size.Features)
 	for head, name := range p.kind.Heads {
 		switch weights := find(answer.Arrays, name); {
 		case weights == nil && head > 0:
 			clear(pending.last(head))
-		case weights == nil || len(weights.Values) != h.size.Features:
-			return fmt.Errorf("it lacks %d %s", h.size.Features, name)
+		case weights == nil || len(weights.Values) != h.plan.Size.Features:
+			return fmt.Errorf("it lacks %d %s", h.plan.Size.Features, name)
 		default:
 			copy(pending.last(head), h.discovery.current(answer, weights.Values))
 		}
@@ -104,8 +104,8 @@ func (h *Horde) restore(gvf int, answer *Answer, pending *strip) error {
 	// Answers reads the weights after the limit, and a larger cumulant may have come in between.
 	for head := range p.kind.Heads {
 		weights := pending.last(head)
-		if largest := kernel.Largest(weights); largest*float32(h.size.Active) > p.limit[lane] {
-			p.limit[lane] = min(largest*float32(h.size.Active)*divergenceFactor, math.MaxFloat32)
+		if largest := kernel.Largest(weights); largest*float32(h.plan.Size.Active) > p.limit[lane] {
+			p.limit[lane] = min(largest*float32(h.plan.Size.Active)*divergenceFactor, math.MaxFloat32)
 		}
 	}
 	return nil

@@ -16,15 +16,15 @@ type Judge struct {
 	pool     *Pool
 	frames   uint64
 	products []float64 // of the features: for each context, the upper triangle of a square
-	hearings []hearing
+	evidence []evidence
 
 	// Of the last frame.
 	context  int
 	features []float64
 }
 
-// A hearing is the evidence from one GVF.
-type hearing struct {
+// evidence is what one GVF has shown.
+type evidence struct {
 	trace, errors []float64 // by context and slot; errors sums each feature times the error of the return
 	squares       float64   // of the TD errors
 	last          Outcome
@@ -36,19 +36,19 @@ type Outcome struct{ Cumulant, Gamma, Rho, Prediction float32 }
 // NewJudge returns a judge of a pool for so many GVFs.
 func NewJudge(p *Pool, gvfs int) *Judge {
 	n := p.Contexts() * p.Budget
-	j := &Judge{pool: p, products: make([]float64, n*p.Budget), hearings: make([]hearing, gvfs), features: make([]float64, p.Budget)}
-	for i := range j.hearings {
-		j.hearings[i] = hearing{trace: make([]float64, n), errors: make([]float64, n)}
+	j := &Judge{pool: p, products: make([]float64, n*p.Budget), evidence: make([]evidence, gvfs), features: make([]float64, p.Budget)}
+	for i := range j.evidence {
+		j.evidence[i] = evidence{trace: make([]float64, n), errors: make([]float64, n)}
 	}
 	return j
 }
 
-// Hear takes in each GVF's outcome for the frame that the pool last encoded.
-func (j *Judge) Hear(outcomes []Outcome) {
+// Observe takes in each GVF's outcome for the frame that the pool last encoded.
+func (j *Judge) Observe(outcomes []Outcome) {
 	const flush = 64 // frames in which no trace that matters can decay as far as the subnormals
 	n := len(j.features)
 	for i, o := range outcomes {
-		h, rho := &j.hearings[i], float64(o.Rho)
+		h, rho := &j.evidence[i], float64(o.Rho)
 		if j.frames > 0 {
 			delta := float64(o.Cumulant) + float64(o.Gamma)*float64(o.Prediction) - float64(h.last.Prediction)
 			floats.Scale(min(rho, 1)*float64(h.last.Gamma)*lambda, h.trace)
@@ -74,8 +74,8 @@ func (j *Judge) Hear(outcomes []Outcome) {
 func (j *Judge) reset() {
 	j.frames = 0
 	clear(j.products)
-	for i := range j.hearings {
-		h := &j.hearings[i]
+	for i := range j.evidence {
+		h := &j.evidence[i]
 		clear(h.trace)
 		clear(h.errors)
 		h.squares = 0

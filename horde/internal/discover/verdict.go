@@ -36,8 +36,8 @@ func (j *Judge) Decide(weight func(gvf, feature int) float64) *Verdict {
 	if j.frames < j.pool.Interval/8 {
 		return nil
 	}
-	v := &Verdict{slots: len(j.features), present: make([]float64, len(j.hearings)*len(j.features))}
-	for _, h := range j.hearings {
+	v := &Verdict{slots: len(j.features), present: make([]float64, len(j.evidence)*len(j.features))}
+	for _, h := range j.evidence {
 		v.squares = append(v.squares, h.squares)
 	}
 	for context := range j.pool.Contexts() {
@@ -62,7 +62,7 @@ func (v *Verdict) solve(j *Judge, context int, weight func(gvf, feature int) flo
 		return
 	}
 	var change mat.VecDense
-	for gvf, h := range j.hearings {
+	for gvf, h := range j.evidence {
 		weights, errors := f.weights[gvf*n:][:n], h.errors[context*n:][:n]
 		for i := range weights {
 			weights[i] = weight(gvf, i*j.pool.Contexts()+context)

@@ -17,7 +17,7 @@ func TestWorthIsWhatNoOtherSlotCanMakeUpFor(t *testing.T) {
 	for range 100_000 {
 		a, b := random.NormFloat64(), random.NormFloat64()
 		pool.features = []float64{a, b, a, random.NormFloat64()}
-		judge.Hear([]Outcome{{Cumulant: float32(cumulant), Rho: 1}})
+		judge.Observe([]Outcome{{Cumulant: float32(cumulant), Rho: 1}})
 		cumulant = 2*a + b + random.NormFloat64()
 	}
 	unlearned := func(_, _ int) float64 { return 0 }

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/horde/horde/horde/question"
 	"github.com/horde/horde/internal/suggest"
 )
 
@@ -81,6 +82,8 @@ func (d *decoder) decode(node *yaml.Node, key string, out reflect.Value) error {
 	switch custom := out.Addr().Interface().(type) {
 	case nodeDecoder:
 		return custom.decodeNode(d, node, key)
+	case *question.Target:
+		return d.decodeTarget(node, key, custom)
 	case encoding.TextUnmarshaler:
 		return decodeScalar(node, key, out)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pbnjay/memory"
 
 	"github.com/horde/horde/horde"
+	"github.com/horde/horde/horde/question"
 )
 
 // leastBytesPerGVF is below what any GVF takes with its name, labels and state.
@@ -31,15 +32,16 @@ func (c *Config) expand() error {
 	if err != nil {
 		return err
 	}
-	count, err := horde.CountGVFs(questions, c.Source.Period, c.Spec.Sensors, c.Actions)
+	set, err := question.Resolve(questions, c.Source.Period, c.Spec.Sensors, c.Actions)
 	if err != nil {
 		return err
 	}
+	count := set.Count()
 	if least := int64(count) * leastBytesPerGVF; least > c.Spec.MaxBytes {
 		return invalid("questions", "%s GVFs need more than %s of memory, but there is %s; use fewer GVFs",
 			humanize.Comma(int64(count)), humanize.IBytes(uint64(least)), humanize.IBytes(uint64(c.Spec.MaxBytes)))
 	}
-	c.Spec.GVFs, err = horde.Expand(questions, c.Source.Period, c.Spec.Sensors, c.Actions)
+	c.Spec.GVFs, err = set.Expand()
 	return err
 }
 

@@ -6,15 +6,13 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/horde/horde/horde"
+	"github.com/horde/horde/horde/question"
 	"github.com/horde/horde/horde/signal"
 	"github.com/horde/horde/internal/suggest"
 )
 
-// A Policy is a name, or a weight for each action.
-type Policy horde.Target
-
-func (p *Policy) decodeNode(d *decoder, node *yaml.Node, key string) error {
+// decodeTarget reads a policy, which is a name or a weight for each action.
+func (d *decoder) decodeTarget(node *yaml.Node, key string, p *question.Target) error {
 	if node.Kind == yaml.MappingNode {
 		return into(d, node, key, &p.Weights)
 	}
@@ -23,24 +21,24 @@ func (p *Policy) decodeNode(d *decoder, node *yaml.Node, key string) error {
 
 // Behavior says what the robot follows, where that is known.
 type Behavior struct {
-	Policy      *Policy `yaml:"policy"`
-	Probability string  `yaml:"probability"` // expression for the chance of the action that led to a frame
-	Drive       bool    `yaml:"drive"`       // the daemon draws actions from Policy and sends them
+	Policy      *question.Target `yaml:"policy"`
+	Probability string           `yaml:"probability"` // expression for the chance of the action that led to a frame
+	Drive       bool             `yaml:"drive"`       // the daemon draws actions from Policy and sends them
 }
 
 var builtInPolicies = []string{"random", "behavior", "all"}
 
 // target replaces the name of an entry of `policies` with its weights.
-func (c *Config) target(p Policy, key string) (horde.Target, error) {
+func (c *Config) target(p question.Target, key string) (question.Target, error) {
 	if weights, ok := c.Policies[p.Name]; ok && p.Weights == nil {
-		return horde.Target{Name: p.Name, Weights: weights}, nil
+		return question.Target{Name: p.Name, Weights: weights}, nil
 	}
 	known := p.Weights != nil || slices.Contains(c.Actions, p.Name) || slices.Contains(builtInPolicies, p.Name)
 	if known || len(c.Actions) == 0 {
-		return horde.Target(p), nil
+		return p, nil
 	}
 	valid := slices.Concat(c.Actions, slices.Sorted(maps.Keys(c.Policies)), builtInPolicies)
-	return horde.Target{}, invalid(key, "%w", suggest.Unknown("policy", p.Name, valid))
+	return question.Target{}, invalid(key, "%w", suggest.Unknown("policy", p.Name, valid))
 }
 
 func (c *Config) validatePolicies() error {
@@ -50,7 +48,7 @@ func (c *Config) validatePolicies() error {
 		if slices.Contains(c.Actions, name) || slices.Contains(builtInPolicies, name) {
 			return invalid(child("policies", name), "this name is already a policy; choose another")
 		}
-		if _, err := (horde.Target{Weights: c.Policies[name]}).Policy(scope); err != nil {
+		if _, err := (question.Target{Weights: c.Policies[name]}).Policy(scope); err != nil {
 			return invalid(child("policies", name), "%w", err)
 		}
 	}

@@ -5,42 +5,31 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/horde/horde/horde"
 	"github.com/horde/horde/horde/features"
+	"github.com/horde/horde/horde/question"
 	"github.com/horde/horde/horde/signal"
 	"github.com/horde/horde/internal/suggest"
 )
 
-// A Question is a [horde.Question] as it is written.
+// A Question is a [question.Question] as it is written. Its report and learning are read here,
+// as a key that is left out differs from one that names the default.
 type Question struct {
-	Name string `yaml:"name"`
+	question.Question `yaml:",inline"`
 
-	Cumulant  []string `yaml:"cumulant"`
-	Average   []string `yaml:"average"`
-	Chance    []string `yaml:"chance"`
-	TimeUntil []string `yaml:"time_until"`
-	Most      []string `yaml:"most"`
-	Outcome   []string `yaml:"outcome"`
-	Depth     int      `yaml:"depth"`
-
-	Horizon []time.Duration `yaml:"horizon"`
-	Gamma   []string        `yaml:"gamma"`
-	Until   []string        `yaml:"until"`
-	Policy  []Policy        `yaml:"policy"`
-	Report  string          `yaml:"report"`
+	Report string `yaml:"report"`
 
 	// The keys of learning may stand in the question itself, or under its own learning.
 	Inline   Learning `yaml:",inline"`
 	Learning Learning `yaml:"learning"`
 }
 
-func (c *Config) questions() ([]horde.Question, error) {
+func (c *Config) questions() ([]question.Question, error) {
 	if len(c.Questions) == 0 {
 		return nil, invalid("questions", "ask at least one, as in {name: soon, average: all, horizon: 1s}")
 	}
-	questions := make([]horde.Question, len(c.Questions))
+	questions := make([]question.Question, len(c.Questions))
 	for i := range c.Questions {
 		var err error
 		if questions[i], err = c.question(&c.Questions[i], item("questions", i)); err != nil {
@@ -50,11 +39,8 @@ func (c *Config) questions() ([]horde.Question, error) {
 	return questions, nil
 }
 
-func (c *Config) question(q *Question, key string) (horde.Question, error) {
-	out := horde.Question{
-		Name: q.Name, Cumulant: q.Cumulant, Average: q.Average, Chance: q.Chance, TimeUntil: q.TimeUntil,
-		Most: q.Most, Outcome: q.Outcome, Depth: q.Depth, Horizon: q.Horizon, Gamma: q.Gamma, Until: q.Until,
-	}
+func (c *Config) question(q *Question, key string) (question.Question, error) {
+	out := q.Question
 	names, fields := keysOf(reflect.ValueOf(q).Elem())
 	for i, field := range fields {
 		if field.Kind() == reflect.Slice && !field.IsNil() && field.Len() == 0 {
@@ -68,14 +54,15 @@ func (c *Config) question(q *Question, key string) (horde.Question, error) {
 		return out, invalid(key+".horizon", "times need source.period, the time of one step")
 	}
 	if q.Report != "" {
-		report := slices.Index(horde.ReportNames, q.Report)
+		report := slices.Index(question.ReportNames, q.Report)
 		if report < 0 {
-			return out, invalid(key+".report", "%w", suggest.Unknown("report", q.Report, horde.ReportNames))
+			return out, invalid(key+".report", "%w", suggest.Unknown("report", q.Report, question.ReportNames))
 		}
-		if out.Report = horde.Report(report); len(q.Average) > 0 && out.Report == horde.ReportSum {
+		if out.Report = question.Report(report); len(q.Average) > 0 && out.Report == question.ReportSum {
 			return out, invalid(key+".report", "an average cannot be reported as a sum; use cumulant")
 		}
 	}
+	out.Policy = nil // q keeps its list as it was written
 	for i, policy := range q.Policy {
 		target, err := c.target(policy, item(key+".policy", i))
 		if err != nil {
@@ -88,12 +75,12 @@ func (c *Config) question(q *Question, key string) (horde.Question, error) {
 	return out, err
 }
 
-func (c *Config) learningOf(q *Question, key string) (horde.Learning, error) {
+func (c *Config) learningOf(q *Question, key string) (question.Learning, error) {
 	if q.Inline != (Learning{}) && q.Learning != (Learning{}) {
-		return horde.Learning{}, invalid(key+".learning", "put its keys either here or in the question itself, not in both")
+		return question.Learning{}, invalid(key+".learning", "put its keys either here or in the question itself, not in both")
 	}
 	if err := q.Inline.validate(key); err != nil {
-		return horde.Learning{}, err
+		return question.Learning{}, err
 	}
 	shared := c.Learning
 	if len(q.Most) > 0 {
@@ -108,7 +95,7 @@ func (c *Config) checkActionsAreKnown() error {
 		return nil
 	}
 	for i := range c.Spec.GVFs {
-		if gvf := &c.Spec.GVFs[i]; gvf.Policy != nil || gvf.Learning.Algorithm == horde.GreedyGQ {
+		if gvf := &c.Spec.GVFs[i]; gvf.Policy != nil || gvf.Learning.Algorithm == question.GreedyGQ {
 			return invalid(c.keyOf(i, "policy"), "this question is about actions; set source.action to the field that says which one the robot took")
 		}
 	}
@@ -119,7 +106,7 @@ func (c *Config) checkActionsAreKnown() error {
 func (c *Config) blame(err error) error {
 	var (
 		located  *Error
-		question *horde.QuestionError
+		asked    *question.Error
 		gvf      *horde.GVFError
 		feature  *features.Error
 		behavior *horde.BehaviorError
@@ -128,12 +115,12 @@ func (c *Config) blame(err error) error {
 	switch {
 	case errors.As(err, &located):
 		return located
-	case errors.As(err, &question):
-		key := child(item("questions", question.Index), question.Field)
-		if question.Item >= 0 {
-			key = item(key, question.Item)
+	case errors.As(err, &asked):
+		key := child(item("questions", asked.Index), asked.Field)
+		if asked.Item >= 0 {
+			key = item(key, asked.Item)
 		}
-		return &Error{Key: key, Err: question.Err}
+		return &Error{Key: key, Err: asked.Err}
 	case errors.As(err, &gvf):
 		key, cause := c.keyOf(gvf.Index, gvf.Field), c.withNearestGVF(gvf.Err)
 		if key == "learning.algorithm" {
@@ -156,8 +143,7 @@ func (c *Config) keyOf(gvf int, field string) string {
 	q, key := &c.Questions[i], item("questions", i)
 	switch {
 	case field == "cumulant" || field == "until" && q.Until == nil:
-		subject := horde.Question{Cumulant: q.Cumulant, Average: q.Average, Chance: q.Chance, TimeUntil: q.TimeUntil, Most: q.Most, Outcome: q.Outcome}
-		field, _ = subject.Subject()
+		field, _ = q.Subject()
 	case field == "gamma" && q.Horizon != nil:
 		field = "horizon"
 	case isSet(&q.Learning, field):

@@ -1,4 +1,4 @@
-package horde
+package question
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package horde
+package plan
 
 import (
 	"errors"
@@ -8,16 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/horde/horde/horde/question"
 	"github.com/horde/horde/horde/signal"
+	"github.com/horde/horde/horde/spec"
 )
 
 var errUnknownBehavior = errors.New("it leaves the action to chance, so the robot's own chances must be known: " +
 	"add behavior.policy (such as random), or behavior.probability to name the field that reports them")
 
-// policies turns each step's action into an importance ratio for each distinct target policy.
+// policies holds the behaviour and each distinct target policy.
 type policies struct {
-	signals *signals
-	byPtr   map[*Policy]*target
+	program *program
+	byPtr   map[*question.Policy]*target
 	byText  map[string]*target
 	targets []*target
 
@@ -27,11 +29,13 @@ type policies struct {
 	probability *signal.Expr
 }
 
-// A policy holds its chances for the step out of the last frame.
+// A policy is a compiled [question.Policy].
 type policy struct {
-	weights []*signal.Expr
-	chances []float64
-	signalInfo
+	weights  []*signal.Expr
+	text     string // canonical
+	reads    []int  // GVFs
+	constant bool
+	chances  []float64 // by action, if it is constant
 }
 
 type target struct {
@@ -39,18 +43,18 @@ type target struct {
 
 	// ratio is π/μ. bounded is 1 in its place where π is 1, which amounts to following the trace
 	// while the action matches. That learns the same answers with less variance, and needs no μ.
-	ratio, bounded slot
+	ratio, bounded Slot
 
 	// matchOnly says that π/μ is never worked out: ρ is whether the action matched.
 	matchOnly bool
 }
 
-func newPolicies(s *signals, behavior Behavior) (*policies, error) {
-	p := &policies{signals: s, byPtr: map[*Policy]*target{}, byText: map[string]*target{}}
+func newPolicies(s *program, behavior spec.Behavior) (*policies, error) {
+	p := &policies{program: s, byPtr: map[*question.Policy]*target{}, byText: map[string]*target{}}
 	on, _ := s.reserve("ρ")
 	p.onPolicy = &target{policy: &policy{}, ratio: on, bounded: on}
 	// Its weights are stored by action, so the actions' order is part of its question.
-	p.greedy = &target{policy: &policy{weights: []*signal.Expr{}, signalInfo: signalInfo{text: fmt.Sprintf("greedy among %q", s.scope.Actions()), constant: true}}, ratio: on, bounded: on, matchOnly: true}
+	p.greedy = &target{policy: &policy{weights: []*signal.Expr{}, text: fmt.Sprintf("greedy among %q", s.scope.Actions()), constant: true}, ratio: on, bounded: on, matchOnly: true}
 	p.byPtr[nil] = p.onPolicy
 	var err error
 	switch {
@@ -62,22 +66,22 @@ func newPolicies(s *signals, behavior Behavior) (*policies, error) {
 		p.probability, err = s.compile(behavior.Probability)
 	}
 	if err != nil {
-		return nil, &BehaviorError{err}
+		return nil, &spec.BehaviorError{Err: err}
 	}
 	return p, nil
 }
 
 func (p *policies) behaviorKnown() bool { return p.behavior != nil || p.probability != nil }
 
-func (p *policies) compile(source *Policy) (*policy, error) {
-	actions := p.signals.scope.Actions()
+func (p *policies) compile(source *question.Policy) (*policy, error) {
+	actions := p.program.scope.Actions()
 	if len(source.Weights) != len(actions) || len(actions) == 0 {
 		return nil, fmt.Errorf("it has %d weights for %d actions", len(source.Weights), len(actions))
 	}
-	compiled := &policy{chances: make([]float64, len(actions)), signalInfo: signalInfo{constant: true}}
+	compiled := &policy{constant: true}
 	var parts []string
 	for action, weight := range source.Weights {
-		e, err := p.signals.compile(weight)
+		e, err := p.program.compile(weight)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", actions[action], err)
 		}
@@ -91,14 +95,16 @@ func (p *policies) compile(source *Policy) (*policy, error) {
 	slices.Sort(parts)
 	compiled.text = strings.Join(parts, ", ")
 	if compiled.constant {
-		if compiled.choose(nil); slices.Max(compiled.chances) == 0 {
+		compiled.chances = make([]float64, len(actions))
+		compiled.choose(nil, compiled.chances)
+		if slices.Max(compiled.chances) == 0 {
 			return nil, errors.New("it never takes any action")
 		}
 	}
 	return compiled, nil
 }
 
-func (p *policies) target(source *Policy) (*target, error) {
+func (p *policies) target(source *question.Policy) (*target, error) {
 	if t, ok := p.byPtr[source]; ok {
 		return t, nil
 	}
@@ -112,8 +118,8 @@ func (p *policies) target(source *Policy) (*target, error) {
 			return nil, err
 		}
 		t = &target{policy: compiled}
-		t.ratio, _ = p.signals.reserve("ρ " + t.text)
-		t.bounded, _ = p.signals.reserve("bounded ρ " + t.text)
+		t.ratio, _ = p.program.reserve("ρ " + t.text)
+		t.bounded, _ = p.program.reserve("bounded ρ " + t.text)
 		p.byText[t.text], p.targets = t, append(p.targets, t)
 	}
 	p.byPtr[source] = t
@@ -122,13 +128,13 @@ func (p *policies) target(source *Policy) (*target, error) {
 
 // check refuses a target that cannot be learned from the behaviour.
 func (p *policies) check(t *policy) error {
-	if !p.behaviorKnown() && t.stochastic(p.signals.scope) {
+	if !p.behaviorKnown() && t.stochastic(p.program.scope) {
 		return errUnknownBehavior
 	}
 	if t.constant && p.behavior != nil && p.behavior.constant {
 		for action, chance := range t.chances {
 			if chance > 0 && p.behavior.chances[action] == 0 {
-				return fmt.Errorf("it takes the action %q, which behavior.policy never does", p.signals.scope.Actions()[action])
+				return fmt.Errorf("it takes the action %q, which behavior.policy never does", p.program.scope.Actions()[action])
 			}
 		}
 	}
@@ -138,11 +144,13 @@ func (p *policies) check(t *policy) error {
 // stochastic looks for a frame on which the policy leaves the action to chance. One that it misses
 // gives a ratio of NaN when it comes, which quarantines the policy's GVFs.
 func (p *policy) stochastic(scope *signal.Scope) bool {
-	mixed := func() bool { return slices.ContainsFunc(p.chances, func(c float64) bool { return c > 0 && c < 1 }) }
-	if p.constant {
-		return mixed()
+	mixed := func(chances []float64) bool {
+		return slices.ContainsFunc(chances, func(c float64) bool { return c > 0 && c < 1 })
 	}
-	defer clear(p.chances)
+	if p.constant {
+		return mixed(p.chances)
+	}
+	chances := make([]float64, len(p.weights))
 	in := signal.Inputs{Readings: make([]float64, len(scope.Sensors()))}
 	if len(p.reads) > 0 {
 		in.Predictions = make([]float32, slices.Max(p.reads)+1)
@@ -160,7 +168,8 @@ func (p *policy) stochastic(scope *signal.Scope) bool {
 			in.Predictions[gvf] = random.Float32()
 		}
 		in.Action = random.IntN(len(p.weights))
-		if p.choose(&in); mixed() {
+		p.choose(&in, chances)
+		if mixed(chances) {
 			return true
 		}
 	}
@@ -169,59 +178,15 @@ func (p *policy) stochastic(scope *signal.Scope) bool {
 
 // choose sets the chances from a frame. A negative weight counts as zero, and where all are zero
 // the policy takes no action, so nothing is learned there.
-func (p *policy) choose(in *signal.Inputs) {
+func (p *policy) choose(in *signal.Inputs, chances []float64) {
 	var sum float64
 	for action, weight := range p.weights {
-		p.chances[action] = max(weight.Eval(in), 0)
-		sum += p.chances[action]
+		chances[action] = max(weight.Eval(in), 0)
+		sum += chances[action]
 	}
 	if sum != 0 {
-		for action := range p.chances {
-			p.chances[action] /= sum
-		}
-	}
-}
-
-// readAction sets the ratios of the step into a frame.
-func (p *policies) readAction(in *signal.Inputs, gap bool) {
-	values := p.signals.values
-	values[p.onPolicy.ratio] = 1
-	if gap {
-		values[p.onPolicy.ratio] = 0
-	}
-	if len(p.targets) == 0 {
-		return
-	}
-	behavior := math.NaN()
-	switch {
-	case gap || in.Action < 0:
-	case p.behavior != nil:
-		behavior = p.behavior.chances[in.Action]
-	case p.probability != nil:
-		behavior = p.probability.Eval(in)
-	}
-	// An action that should have been impossible, such as a reflex's, says nothing about any target.
-	usable := !gap && in.Action >= 0 && (!p.behaviorKnown() || behavior > 0 && behavior <= 1)
-	for _, t := range p.targets {
-		var ratio, bounded float32
-		if usable && t.chances[in.Action] != 0 {
-			ratio = float32(t.chances[in.Action] / behavior)
-			if bounded = ratio; t.chances[in.Action] == 1 {
-				bounded = 1
-			}
-		}
-		values[t.ratio], values[t.bounded] = ratio, bounded
-	}
-}
-
-// choose sets all chances for the step out of a frame.
-func (p *policies) choose(in *signal.Inputs) {
-	if p.behavior != nil && !p.behavior.constant {
-		p.behavior.choose(in)
-	}
-	for _, t := range p.targets {
-		if !t.constant {
-			t.choose(in)
+		for action := range chances {
+			chances[action] /= sum
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package horde
+package plan
 
 import (
 	"cmp"
@@ -10,10 +10,10 @@ import (
 	"github.com/horde/horde/horde/internal/learner"
 )
 
-// A layout is the GVFs of one panel, by lane.
-type layout struct {
+// A Layout is the GVFs of one panel, by lane.
+type Layout struct {
 	learner.Layout
-	gvfs      []int32
+	GVFs      []int32
 	flushCost float64
 }
 
@@ -24,7 +24,7 @@ const minSharedClass = 12
 //
 // A wide panel streams better and spreads its fixed costs, but one step pays for a panel's whole
 // flush. So panels are as wide as they can be while a flush costs less than a mean step.
-func (p *plan) layOut() []layout {
+func (p *Plan) layOut() []Layout {
 	const (
 		minWidth, maxWidth = 48, 512
 		cheapFlush         = 1 << 18 // weights; a few tens of microseconds
@@ -34,68 +34,68 @@ func (p *plan) layOut() []layout {
 	var perStep float64
 	for i := range groups {
 		p.estimate(&groups[i])
-		perStep += groups[i].flushCost * float64(len(groups[i].gvfs)) / float64(groups[i].Depth)
+		perStep += groups[i].flushCost * float64(len(groups[i].GVFs)) / float64(groups[i].Depth)
 	}
-	var layouts []layout
+	var layouts []Layout
 	for _, group := range groups {
 		width := min(max(flushShare*perStep, cheapFlush)/group.flushCost, maxWidth)
-		layouts = p.split(layouts, group, kernel.Pad(max(int(width), minWidth/len(p.wiring[group.gvfs[0]].kind.Heads), 1)))
+		layouts = p.split(layouts, group, kernel.Pad(max(int(width), minWidth/len(p.Wiring[group.GVFs[0]].Kind.Heads), 1)))
 	}
 	stagger(layouts)
 	return layouts
 }
 
 // groups returns the GVFs that may sit together.
-func (p *plan) groups() []layout {
+func (p *Plan) groups() []Layout {
 	type pool struct {
 		kind      *learner.Kind
 		offPolicy bool
 	}
-	all := make([]int32, len(p.wiring))
+	all := make([]int32, len(p.Wiring))
 	for i := range all {
 		all[i] = int32(i)
 	}
-	var groups []layout
+	var groups []Layout
 	var leftOver []int32
-	for _, gvfs := range groupBy(all, func(gvf int32) class { return p.wiring[gvf].class }) {
+	for _, gvfs := range groupBy(all, func(gvf int32) Class { return p.Wiring[gvf].Class }) {
 		if len(gvfs) < minSharedClass {
 			leftOver = append(leftOver, gvfs...)
 		} else {
-			groups = append(groups, layout{gvfs: gvfs})
+			groups = append(groups, Layout{GVFs: gvfs})
 		}
 	}
-	for _, gvfs := range groupBy(leftOver, func(gvf int32) pool { return pool{p.wiring[gvf].kind, p.wiring[gvf].target.weights != nil} }) {
-		groups = append(groups, layout{gvfs: gvfs})
+	for _, gvfs := range groupBy(leftOver, func(gvf int32) pool { return pool{p.Wiring[gvf].Kind, p.Wiring[gvf].target.weights != nil} }) {
+		groups = append(groups, Layout{GVFs: gvfs})
 	}
 	return groups
 }
 
 // estimate picks a group's journal depth, and guesses how many weights a flush touches for each GVF.
 // A deep journal is slower to read, but touches the rows of lingering traces less often.
-func (p *plan) estimate(group *layout) {
+func (p *Plan) estimate(group *Layout) {
 	const (
 		changing      = 0.25   // the share of active features that a step is taken to change
 		cachedGVFs    = 50_000 // the journals of more do not stay in the cache
 		flushOverhead = 60     // in rows
 	)
 	var life float64
-	for _, gvf := range group.gvfs {
-		life = max(life, p.traceLife(&p.wiring[gvf]))
+	for _, gvf := range group.GVFs {
+		life = max(life, p.traceLife(&p.Wiring[gvf]))
 	}
-	kind, active, features := p.wiring[group.gvfs[0]].kind, float64(p.size.Active), float64(p.size.Features)
+	kind, active, features := p.Wiring[group.GVFs[0]].Kind, float64(p.Size.Active), float64(p.Size.Features)
 	rows := func(steps float64) float64 { return -features * math.Expm1(-active*(1+changing*steps)/features) }
 	if kind.TableBytes != nil { // it has no journal
 		group.Depth, group.flushCost = journal.Depth, 1
 		return
 	}
 	entry := 0.4 // the cost of reading one, against touching a row
-	if len(p.wiring) > cachedGVFs {
+	if len(p.Wiring) > cachedGVFs {
 		entry = 2
 	}
 	if kind.Direct {
 		entry *= 2
 	}
-	if kind.OwnTraces || !p.oneClass(group.gvfs) {
+	if kind.OwnTraces || !p.oneClass(group.GVFs) {
 		entry = max(entry, 1.5)
 	}
 	cost := func(depth int) float64 {
@@ -106,10 +106,10 @@ func (p *plan) estimate(group *layout) {
 }
 
 // traceLife guesses for how many steps a trace stays large enough to matter.
-func (p *plan) traceLife(w *wiring) float64 {
-	decay := float64(w.lambda)
-	if p.signals.about[w.gamma].constant {
-		decay *= float64(p.signals.values[w.gamma])
+func (p *Plan) traceLife(w *Wiring) float64 {
+	decay := float64(w.Lambda)
+	if p.program.about[w.Gamma].Constant {
+		decay *= float64(p.program.about[w.Gamma].Value)
 	}
 	if w.target.weights != nil {
 		return min(10*decay, 4) // the action seldom matches for long
@@ -117,24 +117,24 @@ func (p *plan) traceLife(w *wiring) float64 {
 	return math.Log(1e-6) / math.Log(min(decay, 0.99))
 }
 
-func (p *plan) oneClass(gvfs []int32) bool {
-	return !slices.ContainsFunc(gvfs, func(gvf int32) bool { return p.wiring[gvf].class != p.wiring[gvfs[0]].class })
+func (p *Plan) oneClass(gvfs []int32) bool {
+	return !slices.ContainsFunc(gvfs, func(gvf int32) bool { return p.Wiring[gvf].Class != p.Wiring[gvfs[0]].Class })
 }
 
 // split appends panels of about equal width that hold the group.
-func (p *plan) split(layouts []layout, group layout, width int) []layout {
-	for gvfs, panels := group.gvfs, (len(group.gvfs)+width-1)/width; len(gvfs) > 0; panels-- {
+func (p *Plan) split(layouts []Layout, group Layout, width int) []Layout {
+	for gvfs, panels := group.GVFs, (len(group.GVFs)+width-1)/width; len(gvfs) > 0; panels-- {
 		l := group
 		l.Lanes = kernel.Pad((len(gvfs) + panels - 1) / panels)
-		l.gvfs, l.flushCost = gvfs[:min(l.Lanes, len(gvfs))], group.flushCost*float64(l.Lanes)
-		l.Shared = p.oneClass(l.gvfs)
-		layouts, gvfs = append(layouts, l), gvfs[len(l.gvfs):]
+		l.GVFs, l.flushCost = gvfs[:min(l.Lanes, len(gvfs))], group.flushCost*float64(l.Lanes)
+		l.Shared = p.oneClass(l.GVFs)
+		layouts, gvfs = append(layouts, l), gvfs[len(l.GVFs):]
 	}
 	return layouts
 }
 
 // stagger gives each panel the phase in which its flushes meet the least other work.
-func stagger(layouts []layout) {
+func stagger(layouts []Layout) {
 	var load [journal.Depth]float64
 	for depth := 1; depth <= journal.Depth; depth *= 2 { // the most frequent have the least choice
 		for i := range layouts {

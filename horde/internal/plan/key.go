@@ -1,4 +1,4 @@
-package horde
+package plan
 
 import (
 	"crypto/sha256"
@@ -13,23 +13,24 @@ import (
 // gives cycles a key too.
 const keyDepth = 16
 
-// keys identifies each GVF by what it asks: its cumulant, continuation and policy, and what the GVFs
+// Keys identifies each GVF by what it asks: its cumulant, continuation and policy, and what the GVFs
 // that those read ask. Checkpoints store keys, so they must not change between releases.
-func (p *plan) keys() [][16]byte {
-	keys := make([][16]byte, len(p.wiring))
+func (p *Plan) Keys() [][16]byte {
+	keys := make([][16]byte, len(p.Wiring))
 	var text []byte
 	digest := func() [16]byte {
 		sum := sha256.Sum256(text)
 		return [16]byte(sum[:16])
 	}
 	var readers []int
-	for gvf, w := range p.wiring {
+	for gvf, w := range p.Wiring {
 		text = append(text[:0], "predict"...)
-		for _, part := range [...]string{p.signals.about[w.cumulant].text, p.signals.about[w.gamma].text, w.target.text} {
+		for _, part := range [...]string{p.program.about[w.Cumulant].text, p.program.about[w.Gamma].text, w.target.text} {
 			text = append(append(text, 0), part...)
 		}
 		keys[gvf] = digest()
-		if reads := p.reads(gvf); len(reads[0])+len(reads[1])+len(reads[2]) > 0 {
+		reads := p.Reads(gvf)
+		if len(reads[0])+len(reads[1])+len(reads[2]) > 0 {
 			readers = append(readers, gvf)
 		}
 	}
@@ -39,11 +40,10 @@ func (p *plan) keys() [][16]byte {
 	for range keyDepth {
 		for i, reader := range readers {
 			sources = sources[:0]
-			for _, reads := range p.reads(reader) {
+			for _, reads := range p.Reads(reader) {
 				for _, gvf := range reads {
-					source := &p.spec.GVFs[gvf]
-					scaled := binary.LittleEndian.AppendUint32(keys[gvf][:], math.Float32bits(source.scale()))
-					sources = append(sources, string(scaled)+source.Name)
+					scaled := binary.LittleEndian.AppendUint32(keys[gvf][:], math.Float32bits(p.Scale(gvf)))
+					sources = append(sources, string(scaled)+p.GVFs[gvf].Name)
 				}
 			}
 			slices.Sort(sources) // the order of the GVFs must not matter
@@ -59,8 +59,8 @@ func (p *plan) keys() [][16]byte {
 	}
 	// On-policy auto's weights are relative to the cumulant's mean, so they suit no other learner.
 	// With a key of their own they are kept, not overwritten, while another algorithm is tried.
-	for gvf, w := range p.wiring {
-		if w.kind == auto.Kind {
+	for gvf, w := range p.Wiring {
+		if w.Kind == auto.Kind {
 			text = append(append(text[:0], keys[gvf][:]...), auto.Kind.Name...)
 			keys[gvf] = digest()
 		}

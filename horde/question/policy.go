@@ -1,4 +1,4 @@
-package horde
+package question
 
 import (
 	"errors"
@@ -85,7 +85,7 @@ func (t Target) label(actions []string) string {
 	return strings.Join(parts, " ")
 }
 
-func (r resolver) policies(q *Question) ([]choice, *QuestionError) {
+func (r resolver) policies(q *Question) ([]choice, *Error) {
 	actions, targets := r.scope.Actions(), q.Policy
 	if q.Depth > 0 && len(targets) == 0 {
 		targets = r.everyAction()
@@ -99,7 +99,7 @@ func (r resolver) policies(q *Question) ([]choice, *QuestionError) {
 		for _, target := range spelledOut {
 			policy, err := target.Policy(r.scope)
 			if err != nil {
-				return nil, &QuestionError{Field: "policy", Item: item, Err: err}
+				return nil, &Error{Field: "policy", Item: item, Err: err}
 			}
 			label := target.label(actions)
 			if err := choices.add(choice{item: item, label: label, policy: policy}, label, label); err != nil {

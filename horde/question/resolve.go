@@ -1,4 +1,4 @@
-package horde
+package question
 
 import (
 	"fmt"
@@ -18,10 +18,11 @@ type resolver struct {
 	period time.Duration
 }
 
-// Subject returns the list that the question is about, and its name as in [QuestionError.Field].
+// Subject returns the list that the question is about, and its name as in [Error.Field].
 // If several are set, it is the first.
 func (q *Question) Subject() (field string, list []string) {
-	if given := q.subjects(); len(given) > 0 {
+	given := q.subjects()
+	if len(given) > 0 {
 		return given[0].field, given[0].list
 	}
 	return "", nil
@@ -44,27 +45,32 @@ func (q *Question) subjects() (given []subjectList) {
 	return given
 }
 
-func (r resolver) resolve(q *Question) (*family, *QuestionError) {
+func (r resolver) resolve(q *Question) (*family, *Error) {
 	if err := r.checkShape(q); err != nil {
 		return nil, err
 	}
 	form, list := q.Subject()
 	f := &family{name: q.Name, events: form == "chance" || form == "time_until", depth: q.Depth, learning: q.Learning}
-	var err *QuestionError
-	if f.subjects, err = r.signals(form, list); err != nil {
+	var err *Error
+	f.subjects, err = r.signals(form, list)
+	if err != nil {
 		return nil, err
 	}
-	if f.discounts, err = r.discounts(form, q); err != nil {
+	f.discounts, err = r.discounts(form, q)
+	if err != nil {
 		return nil, err
 	}
-	if f.untils, err = r.signals("until", q.Until); err != nil {
+	f.untils, err = r.signals("until", q.Until)
+	if err != nil {
 		return nil, err
 	}
-	if f.policies, err = r.policies(q); err != nil {
+	f.policies, err = r.policies(q)
+	if err != nil {
 		return nil, err
 	}
 	for i := range f.subjects {
-		switch subject := &f.subjects[i]; form {
+		subject := &f.subjects[i]
+		switch form {
 		case "chance":
 			subject.source = "(" + subject.expr.String() + ") != 0"
 		case "time_until":
@@ -83,7 +89,7 @@ func (r resolver) resolve(q *Question) (*family, *QuestionError) {
 }
 
 // checkShape refuses fields that are missing or do not go together.
-func (r resolver) checkShape(q *Question) *QuestionError {
+func (r resolver) checkShape(q *Question) *Error {
 	given := q.subjects()
 	form, _ := q.Subject()
 	greedy := form == "most" || q.Learning.Algorithm == GreedyGQ
@@ -121,12 +127,12 @@ func (r resolver) checkShape(q *Question) *QuestionError {
 }
 
 // signals compiles a list of expressions and sensor patterns.
-func (r resolver) signals(field string, list []string) ([]choice, *QuestionError) {
+func (r resolver) signals(field string, list []string) ([]choice, *Error) {
 	choices := distinct{field: field}
 	for item, entry := range list {
 		found, err := r.signalsOf(entry)
 		if err != nil {
-			return nil, &QuestionError{Field: field, Item: item, Err: err}
+			return nil, &Error{Field: field, Item: item, Err: err}
 		}
 		for _, c := range found {
 			c.item = item
@@ -139,7 +145,8 @@ func (r resolver) signals(field string, list []string) ([]choice, *QuestionError
 }
 
 func (r resolver) signalsOf(entry string) ([]choice, error) {
-	if _, isNumber := signal.Number(entry); isNumber && slices.Contains(r.sensorsNamed(entry), entry) {
+	_, isNumber := signal.Number(entry)
+	if isNumber && slices.Contains(r.sensorsNamed(entry), entry) {
 		return nil, fmt.Errorf("%s is both a number and a sensor; write (%[1]s) or %s", entry, signal.Quote(entry))
 	}
 	expr, err := r.scope.Compile(entry)
@@ -155,7 +162,8 @@ func (r resolver) signalsOf(entry string) ([]choice, error) {
 	}
 	var found []choice
 	for _, name := range r.sensorsNamed(prefix) {
-		if expr, err = r.scope.Compile(signal.Quote(name)); err != nil {
+		expr, err = r.scope.Compile(signal.Quote(name))
+		if err != nil {
 			return nil, err
 		}
 		found = append(found, choice{label: name, source: expr.String(), expr: expr})
@@ -176,7 +184,7 @@ func (r resolver) sensorsNamed(prefix string) (names []string) {
 }
 
 // discounts gives each γ, and the scale that goes with it.
-func (r resolver) discounts(form string, q *Question) ([]choice, *QuestionError) {
+func (r resolver) discounts(form string, q *Question) ([]choice, *Error) {
 	average := form == "average" || q.Report == ReportAverage
 	scale := func(oneMinusGamma float64) float64 {
 		switch {
@@ -203,7 +211,7 @@ func (r resolver) discounts(form string, q *Question) ([]choice, *QuestionError)
 	for item, source := range q.Gamma {
 		expr, err := r.scope.Compile(source)
 		if err != nil {
-			return nil, &QuestionError{Field: "gamma", Item: item, Err: err}
+			return nil, &Error{Field: "gamma", Item: item, Err: err}
 		}
 		gamma, constant := expr.Constant()
 		switch {
@@ -222,7 +230,7 @@ func (r resolver) discounts(form string, q *Question) ([]choice, *QuestionError)
 	return choices.finish(), nil
 }
 
-func (r resolver) horizons(horizons []time.Duration, scale func(oneMinusGamma float64) float64) ([]choice, *QuestionError) {
+func (r resolver) horizons(horizons []time.Duration, scale func(oneMinusGamma float64) float64) ([]choice, *Error) {
 	if r.period <= 0 {
 		return nil, mistake("horizon", -1, "a horizon needs the period of one step, which is not set")
 	}
@@ -264,7 +272,7 @@ type distinct struct {
 }
 
 // add appends c, which has the given name for people and meaning for comparison.
-func (d *distinct) add(c choice, name, meaning string) *QuestionError {
+func (d *distinct) add(c choice, name, meaning string) *Error {
 	if d.seen[meaning] {
 		return mistake(d.field, c.item, "%.80q is listed twice", name)
 	}

@@ -1,4 +1,6 @@
-package horde
+// Package spec describes a horde, and the mistakes that a description can have.
+// Package horde has an alias for every name here.
+package spec
 
 import (
 	"fmt"
@@ -6,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/horde/horde/horde/features"
+	"github.com/horde/horde/horde/question"
 	"github.com/horde/horde/horde/signal"
 )
 
@@ -15,7 +18,7 @@ type Spec struct {
 	Actions  []string
 	Behavior Behavior
 	Features []features.Spec // none gives automatic features over all sensors
-	GVFs     []GVF
+	GVFs     []question.GVF
 
 	Verification Verification
 	Discovery    Discovery
@@ -27,18 +30,34 @@ type Spec struct {
 // Behavior says how the robot chooses its actions. Set one field, or none if that is unknown.
 // Only GVFs whose policy leaves something to chance need it.
 type Behavior struct {
-	Policy      *Policy
+	Policy      *question.Policy
 	Probability string // expression for the chance of the action that led to the frame
 }
 
-// A Frame is what the robot sensed at one step.
-type Frame struct {
-	Readings []float64 // in the order of Spec.Sensors
-	Action   int       // index of the action that led to this frame; -1 if unknown
+// Verification says how predictions are checked against what then happens. The zero value checks them.
+type Verification struct {
+	Off bool
 
-	// Gap says that frames were lost before this one. Traces end, and nothing is learned across it.
-	Gap bool
+	// Window is about how many recent steps an error is averaged over. Zero picks a default.
+	// A GVF with a long horizon gets a longer window.
+	Window int
 }
+
+// Discovery lets a horde ask questions of its own and use their answers as features. At each review it
+// replaces those that do least for the errors of Spec.GVFs. They follow those in Horde.GVFs.
+// The zero value is off. A step that reviews or replaces questions allocates.
+type Discovery struct {
+	Budget   int // how many, at most MaxDiscovered
+	Interval int // steps between reviews; zero is DefaultReviewInterval
+	Seed     uint64
+}
+
+// Limits and defaults of Discovery.
+const (
+	MaxDiscovered         = 64
+	MinReviewInterval     = 500
+	DefaultReviewInterval = 20_000
+)
 
 // Size is how large a horde is.
 type Size struct {
@@ -75,13 +94,4 @@ func (e *TooLargeError) Error() string {
 	return fmt.Sprintf("%s GVFs on %s features need %s of memory, but there is %s; use fewer GVFs or fewer features",
 		humanize.Comma(int64(e.Size.GVFs)), humanize.Comma(int64(e.Size.Features)),
 		humanize.IBytes(uint64(e.Size.Bytes)), humanize.IBytes(uint64(e.MaxBytes)))
-}
-
-// Measure checks a spec and returns the size of its horde, without allocating the weights.
-func Measure(spec Spec) (Size, error) {
-	p, err := newPlan(&spec)
-	if err != nil {
-		return Size{}, err
-	}
-	return p.size, nil
 }

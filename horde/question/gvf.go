@@ -1,6 +1,4 @@
-package horde
-
-import "cmp"
+package question
 
 // A GVF is one general value function: a question about the future, and how to learn its answer.
 // It predicts G_t = c_{t+1} + γ_{t+1} G_{t+1} while its policy is followed.
@@ -20,8 +18,6 @@ type GVF struct {
 	Learning Learning
 }
 
-func (g *GVF) scale() float32 { return float32(cmp.Or(g.Scale, 1)) }
-
 // Labels say where a GVF came from, so that people can select it. They do not affect learning.
 type Labels struct {
 	Question string
@@ -30,7 +26,7 @@ type Labels struct {
 	Policy   string
 }
 
-// A Policy chooses among Spec.Actions. Its choice for the step from t to t+1 depends on frame t.
+// A Policy chooses among the robot's actions. Its choice for the step from t to t+1 depends on frame t.
 type Policy struct {
 	// Weights holds one expression for each action. An action's probability is its share of their sum.
 	Weights []string
