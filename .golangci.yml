@@ -28,6 +28,7 @@ linters:
           deny:
             - {pkg: github.com/horde/horde/sensors, desc: the learner knows nothing of sources}
             - {pkg: github.com/horde/horde/grid, desc: the learner knows nothing of the simulator}
+            - {pkg: github.com/horde/horde/room, desc: the learner knows nothing of the simulator}
             - {pkg: github.com/prometheus, desc: metrics belong to the daemon}
             - {pkg: go.uber.org/zap, desc: the library returns errors and does not log}
             - {pkg: log, desc: the library returns errors and does not log}
@@ -38,11 +39,18 @@ linters:
           deny:
             - {pkg: github.com/horde/horde/horde, desc: sources know nothing of the learner}
             - {pkg: github.com/horde/horde/grid, desc: the simulator is passed in as a transport}
+            - {pkg: github.com/horde/horde/room, desc: the simulator is passed in as a transport}
         # The exact answers must be independent of the learner that they check.
         grid:
           files: ["${config-path}/grid/**", "!$test", "!**/*acquire*", "!**/acquire/**"]
           deny:
             - {pkg: github.com/horde/horde/horde, desc: only the acquire experiment uses the learner}
+            - {pkg: github.com/horde/horde/sensors, desc: the simulator speaks bytes}
+        # So must the robot that the learner is judged on.
+        room:
+          files: ["${config-path}/room/**", "${config-path}/internal/simline/**", "!$test"]
+          deny:
+            - {pkg: github.com/horde/horde/horde, desc: the simulator knows nothing of the learner}
             - {pkg: github.com/horde/horde/sensors, desc: the simulator speaks bytes}
         everywhere:
           deny:
