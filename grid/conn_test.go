@@ -10,6 +10,8 @@ import (
 	"testing/iotest"
 	"testing/synctest"
 	"time"
+
+	"github.com/horde/horde/internal/simline"
 )
 
 func TestLinesCarryTheReadings(t *testing.T) {
@@ -69,11 +71,11 @@ func TestAnObedientRobotStepsOnceForEachCommand(t *testing.T) {
 			}
 		}
 		expect("stop", 0)
-		fmt.Fprint(conn, strings.Repeat("right ", maxCommandLine), "\nle")
+		fmt.Fprint(conn, strings.Repeat("right ", simline.MaxCommandLine), "\nle")
 		fmt.Fprint(conn, "ft\r\nadvance\n")
 		expect("left", 0)
 		expect("advance", 0)
-		expect("stop", patience)
+		expect("stop", simline.Patience)
 	})
 }
 

@@ -38,6 +38,9 @@ func builtIn(name string) *World {
 	return w
 }
 
+// ErrNoWorld is in the error of Load for a name that is neither a built-in world nor a file.
+var ErrNoWorld = errors.New("no world or map file is called")
+
 // Load returns the built-in world of this name, or else the world in this map file.
 func Load(name string) (*World, error) {
 	if lower := strings.ToLower(name); slices.Contains(WorldNames, lower) {
@@ -45,7 +48,7 @@ func Load(name string) (*World, error) {
 	}
 	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("no world or map file is called %q; the worlds are %s", name, strings.Join(WorldNames, ", "))
+		return nil, fmt.Errorf("%w %q; the worlds are %s", ErrNoWorld, name, strings.Join(WorldNames, ", "))
 	} else if err != nil {
 		return nil, err
 	}

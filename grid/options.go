@@ -1,15 +1,15 @@
 package grid
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/horde/horde/internal/simline"
 )
 
 // A Walk is what the robot does in a step for which it has no command.
@@ -31,9 +31,9 @@ var WalkNames = []string{"random", "forward", "none", "roam"}
 
 // Limits of the options.
 const (
-	MaxDelay = 1000      // steps
-	MinRate  = 0.001     // frames a second
-	MaxRate  = 1_000_000 // frames a second
+	MaxDelay = 1000            // steps
+	MinRate  = simline.MinRate // frames a second
+	MaxRate  = simline.MaxRate // frames a second
 )
 
 // DefaultRate is the frames a second of a robot whose user has no preference.
@@ -70,8 +70,9 @@ func (o *Options) validate(w *World) error {
 		return fmt.Errorf("noise is %v; it is a chance, from 0 to 1", o.Noise)
 	case o.Delay < 0 || o.Delay > MaxDelay:
 		return fmt.Errorf("delay is %d; use 0 to %d steps", o.Delay, MaxDelay)
-	case o.Rate != 0 && !(o.Rate >= MinRate && o.Rate <= MaxRate):
-		return fmt.Errorf("rate is %v; use %v to %d frames a second, or 0 for as fast as they are read", o.Rate, MinRate, MaxRate)
+	}
+	if err := simline.CheckRate(o.Rate); err != nil {
+		return err
 	}
 	for _, f := range o.Faults {
 		if err := f.validate(w); err != nil {
@@ -91,31 +92,27 @@ func (f Fault) validate(w *World) error {
 	return nil
 }
 
-var (
-	wallSyntax = regexp.MustCompile(`^(\d{1,9}),(\d{1,9})@(\d{1,18})$`)
-	jamSyntax  = regexp.MustCompile(`^(\w+):([01])@(\d{1,18})$`)
-)
+var wallSyntax = regexp.MustCompile(`^(\d{1,9}),(\d{1,9})@(\d{1,18})$`)
 
 // Set sets the option of this name from text, as a URL or a flag gives it. Each wall or jam adds a fault.
 func (o *Options) Set(name, value string) error {
 	var err error
-	want := "a number"
 	switch name {
 	case "slip":
-		o.Slip, err = strconv.ParseFloat(value, 64)
+		o.Slip, err = simline.Number(name, value)
 	case "noise":
-		o.Noise, err = strconv.ParseFloat(value, 64)
+		o.Noise, err = simline.Number(name, value)
 	case "rate":
-		o.Rate, err = strconv.ParseFloat(value, 64)
+		o.Rate, err = simline.Number(name, value)
 	case "seed":
-		want = "a whole number, 0 or more"
-		o.Seed, err = strconv.ParseUint(value, 10, 64)
+		o.Seed, err = simline.Count(name, value)
 	case "steps":
-		want = "a whole number, 0 or more"
-		o.Steps, err = strconv.ParseUint(value, 10, 64)
+		o.Steps, err = simline.Count(name, value)
 	case "delay":
-		want = "a whole number of steps"
 		o.Delay, err = strconv.Atoi(value)
+		if err != nil {
+			return fmt.Errorf("delay is %q; use a whole number of steps", value)
+		}
 	case "walk":
 		walk := slices.Index(WalkNames, strings.ToLower(value))
 		if walk < 0 {
@@ -129,18 +126,15 @@ func (o *Options) Set(name, value string) error {
 		}
 		o.Faults = append(o.Faults, Fault{Wall: Point{int(digits(parts[1])), int(digits(parts[2]))}, After: digits(parts[3])})
 	case "jam":
-		parts := jamSyntax.FindStringSubmatch(value)
-		if parts == nil {
+		jam, ok := simline.ParseJam(value)
+		if !ok || jam.Reading > 1 {
 			return fmt.Errorf("jam is %q; write SENSOR:READING@FRAMES, such as touch:1@1000", value)
 		}
-		o.Faults = append(o.Faults, Fault{Jam: parts[1], Reading: parts[2] == "1", After: digits(parts[3])})
+		o.Faults = append(o.Faults, Fault{Jam: jam.Field, Reading: jam.Reading == 1, After: jam.After})
 	default:
-		return fmt.Errorf("the simulator has no option %q; it has seed, slip, noise, walk, delay, rate, steps, wall and jam", name)
+		return fmt.Errorf("a grid world has no option %q; it has seed, slip, noise, walk, delay, rate, steps, wall and jam", name)
 	}
-	if err != nil {
-		return fmt.Errorf("%s is %q; use %s", name, value, want)
-	}
-	return nil
+	return err
 }
 
 // digits converts what a pattern has already found to be a number in range.
@@ -150,40 +144,32 @@ func digits(text string) uint64 {
 }
 
 // Scheme begins the URL of a simulated robot.
-const Scheme = "sim://"
+const Scheme = simline.Scheme
 
 // IsURL reports whether a source's URL names the simulator.
-func IsURL(rawURL string) bool {
-	return len(rawURL) >= len(Scheme) && strings.EqualFold(rawURL[:len(Scheme)], Scheme)
-}
+func IsURL(rawURL string) bool { return simline.IsURL(rawURL) }
 
 // ParseURL reads and checks a URL such as sim://office?slip=0.1&seed=3 or sim://maps/flat.txt. Unless
 // the URL gives a rate, frames come once a period, or at DefaultRate if period is zero.
 func ParseURL(rawURL string, period time.Duration) (*World, Options, error) {
-	if !IsURL(rawURL) {
-		return nil, Options{}, fmt.Errorf("%q does not begin with %s", rawURL, Scheme)
-	}
-	name, rawQuery, _ := strings.Cut(rawURL[len(Scheme):], "?")
-	if name == "" {
-		return nil, Options{}, errors.New("the URL names no world; try sim://office")
-	}
-	query, err := url.ParseQuery(rawQuery)
+	name, settings, err := simline.ParseURL(rawURL)
 	if err != nil {
-		return nil, Options{}, fmt.Errorf("the simulator's options: %w", err)
+		return nil, Options{}, err
+	}
+	return Configure(name, settings, period)
+}
+
+// Configure is ParseURL for a world's name and the settings that would follow it.
+func Configure(name string, settings url.Values, period time.Duration) (*World, Options, error) {
+	w, err := Load(name)
+	if err != nil {
+		return nil, Options{}, err
 	}
 	options := Options{Rate: DefaultRate}
 	if period > 0 {
 		options.Rate = float64(time.Second) / float64(period)
 	}
-	for _, key := range slices.Sorted(maps.Keys(query)) {
-		for _, value := range query[key] {
-			if err := options.Set(strings.ToLower(key), value); err != nil {
-				return nil, Options{}, err
-			}
-		}
-	}
-	w, err := Load(name)
-	if err != nil {
+	if err := simline.Apply(settings, options.Set); err != nil {
 		return nil, Options{}, err
 	}
 	return w, options, options.validate(w)
