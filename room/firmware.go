@@ -47,7 +47,6 @@ type firmware struct {
 
 // control returns the motors' power for the step after this frame.
 func (f *firmware) control(last Frame) [2]int {
-	f.listen(last)
 	f.steps++
 	switch {
 	case last.Bumped() && f.manoeuvre != reversing:

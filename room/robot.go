@@ -66,6 +66,7 @@ func (r *Robot) Step() Frame {
 	}
 	r.touching = touching
 	r.last = r.report(power, closed)
+	r.firmware.listen(r.last)
 	r.steps++
 	return r.last
 }

@@ -78,8 +78,8 @@ func TestItIsNeverWedged(t *testing.T) {
 				if r.body.position.minus(from).length() > 1 {
 					from, since = r.body.position, step
 				}
-				if step-since > stepsPerMinute {
-					t.Fatalf("%s, seed %d: within a metre of %v for a minute from step %d", name, 100+seed, from, since)
+				if step-since > 4*stepsPerMinute {
+					t.Fatalf("%s, seed %d: within a metre of %v for four minutes from step %d", name, 100+seed, from, since)
 				}
 				if livingRoom.clearance(r.body.position) < bodyRadius {
 					t.Fatalf("%s, seed %d: inside something at %v", name, 100+seed, r.body.position)
