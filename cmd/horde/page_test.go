@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
@@ -70,6 +71,14 @@ func (p *tab) awaitInk(selector string) {
 		const pixels = canvas?.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data ?? [];
 		return pixels.some((_, i) => i %% 4 == 0 && (pixels[i] << 16 | pixels[i+1] << 8 | pixels[i+2]) == ink);
 	})(document.querySelector(%q))`, selector)
+}
+
+func TestPageShowsARobotWithNoMap(t *testing.T) {
+	daemon := harness.StartDaemon(t, "--config", filepath.Join(testenv.Root(), "configs", "room.yaml"))
+	page := openTab(t, daemon.URL)
+	page.await(`texts("#state") == "Learning" && texts(".chart h3")[0] == "bump_soon" && texts("#sensors .name").includes("range_front")`)
+	page.awaitInk(".chart canvas")
+	page.await(`document.querySelector("#world").hidden`)
 }
 
 func TestPageShowsTheDemo(t *testing.T) {

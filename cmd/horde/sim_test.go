@@ -12,13 +12,19 @@ import (
 )
 
 func TestSimSendsTheSameBytesToAPortAndToStdout(t *testing.T) {
-	log := harness.Run(t, "sim", "--world", "cross", "--seed", "5", "--steps", "100", "--stdout")
+	for _, world := range []string{"cross", "room"} {
+		t.Run(world, func(t *testing.T) { comparePortWithStdout(t, world) })
+	}
+}
+
+func comparePortWithStdout(t *testing.T, world string) {
+	log := harness.Run(t, "sim", "--world", world, "--seed", "5", "--steps", "100", "--stdout")
 	if log.Status != 0 || strings.Count(log.Stdout, "\n") != 100 {
 		t.Fatalf("%+v", log)
 	}
 
 	link := filepath.Join(t.TempDir(), "robot")
-	sim := harness.Start(t, "sim", "--world", "cross", "--seed", "5", "--rate", "0", "--link", link)
+	sim := harness.Start(t, "sim", "--world", world, "--seed", "5", "--rate", "0", "--link", link)
 	harness.Eventually(t, "the port's path", func() bool { return sim.Output() == link+"\n" })
 	port, err := os.OpenFile(link, os.O_RDWR|syscall.O_NOCTTY, 0)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/horde/horde/cmd/horde/internal/config"
-	"github.com/horde/horde/cmd/horde/internal/daemon"
+	"github.com/horde/horde/cmd/horde/internal/endpoint"
 	"github.com/horde/horde/cmd/horde/internal/metrics"
 	"github.com/horde/horde/cmd/horde/internal/pipeline"
 	"github.com/horde/horde/horde"
@@ -33,7 +33,7 @@ machine against the period. It does not touch the robot.`,
 				return err
 			}
 			if cfg.Source.URL != "" {
-				if _, err := daemon.CheckSource(cfg.Source.URL); err != nil {
+				if _, err := endpoint.Check(cfg.Source.URL); err != nil {
 					return cfg.Errorf("source.url", "%w", err)
 				}
 			}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/horde/horde/cmd/horde/internal/plots"
+	"github.com/horde/horde/grid"
 	"github.com/horde/horde/grid/paper"
 )
 
@@ -120,4 +121,8 @@ func writeIfNamed(file *outputFile, content func(io.Writer) error) error {
 	}
 	fmt.Fprintln(os.Stderr, "wrote", file.path)
 	return nil
+}
+
+func addWorldFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "world", "office", strings.Join(grid.WorldNames, ", ")+" or a map `file`")
 }

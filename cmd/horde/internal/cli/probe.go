@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
-	"github.com/horde/horde/cmd/horde/internal/daemon"
+	"github.com/horde/horde/cmd/horde/internal/endpoint"
 	"github.com/horde/horde/cmd/horde/internal/starter"
 	"github.com/horde/horde/sensors"
 	"github.com/horde/horde/sensors/probe"
@@ -64,7 +64,7 @@ func isLive(target string) bool {
 }
 
 func probeRobot(cmd *cobra.Command, url string, baud int, gather time.Duration) ([]byte, error) {
-	o := sensors.Options{URL: url, Baud: baud, Connect: daemon.Simulator(url, probe.AssumedPeriod), Logger: logger(cmd)}
+	o := sensors.Options{URL: url, Baud: baud, Connect: endpoint.Connect(url, probe.AssumedPeriod), Logger: logger(cmd)}
 	o.Logger.Info("Listening to find out what the robot sends", zap.String("source", url))
 	report, err := probe.Listen(cmd.Context(), o, probe.Patience{Gather: gather})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/horde/horde/cmd/horde/internal/daemon"
+	"github.com/horde/horde/cmd/horde/internal/endpoint"
 )
 
 func newRunCommand() *cobra.Command {
@@ -30,7 +31,7 @@ with the starter config. SIGHUP reloads the config.`,
 				return usagef("--listen is %q; give a host and port, such as 127.0.0.1:4673", o.Listen)
 			}
 			if o.Source != "" {
-				if _, err := daemon.CheckSource(o.Source); err != nil {
+				if _, err := endpoint.Check(o.Source); err != nil {
 					return usagef("--source: %w", err)
 				}
 			}

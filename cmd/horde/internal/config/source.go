@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/horde/horde/grid"
+	"github.com/horde/horde/cmd/horde/internal/endpoint"
 	"github.com/horde/horde/internal/suggest"
 	"github.com/horde/horde/sensors"
 	"github.com/horde/horde/sensors/create"
@@ -84,7 +84,7 @@ func (c *Config) validateSource() error {
 	if err := checkChoice("source.out_of_range", "choice", s.OutOfRange, "clamp", "keep"); err != nil {
 		return err
 	}
-	if err := checkURL(s.URL); err != nil {
+	if err := endpoint.CheckForm(s.URL); err != nil {
 		return invalid("source.url", "%w", err)
 	}
 	if s.Baud <= 0 {
@@ -136,14 +136,6 @@ func checkChoice(key, kind, value string, choices ...string) error {
 		return nil
 	}
 	return invalid(key, "%w", suggest.Unknown(kind, value, choices))
-}
-
-// checkURL lets the URL be left out, since a replay has none and --source may give it.
-func checkURL(url string) (err error) {
-	if url != "" && !grid.IsURL(url) {
-		_, err = sensors.Transport(url, sensors.DefaultBaud)
-	}
-	return err
 }
 
 func (c Clock) options() (sensors.Clock, error) {

@@ -3,16 +3,15 @@ package daemon
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"go.uber.org/zap"
 
 	"github.com/horde/horde/cmd/horde/internal/checkpoint"
 	"github.com/horde/horde/cmd/horde/internal/config"
+	"github.com/horde/horde/cmd/horde/internal/endpoint"
 	"github.com/horde/horde/cmd/horde/internal/live"
 	"github.com/horde/horde/cmd/horde/internal/starter"
 	"github.com/horde/horde/configs"
-	"github.com/horde/horde/grid"
 	"github.com/horde/horde/sensors"
 	"github.com/horde/horde/sensors/probe"
 )
@@ -47,7 +46,7 @@ func (d *daemon) firstConfig(ctx context.Context) (cfg *runConfig, err error) {
 		Dir: cfg.State.Dir, Interval: cfg.State.Interval,
 		Log: d.Log, Report: func(err error) { d.board.Report(live.Checkpoint, err) },
 	}
-	if !cfg.State.Off && !grid.IsURL(cfg.Source.URL) {
+	if !cfg.State.Off && !endpoint.Simulated(cfg.Source.URL) {
 		options.Robot = &checkpoint.Robot{Config: d.Config, Port: cfg.Source.URL, PortFromConfig: d.Source == "", Sensors: cfg.Sensors.Fields().Names()}
 	}
 	if d.store, err = checkpoint.Open(options); err != nil || d.starter == nil {
@@ -61,7 +60,7 @@ func (d *daemon) firstConfig(ctx context.Context) (cfg *runConfig, err error) {
 
 func (d *daemon) probe(ctx context.Context) (*runConfig, error) {
 	d.Log.Info("There is no config, so listening to find out what the robot sends", zap.String("source", d.Source))
-	text, err := starter.ForSource(ctx, sensors.Options{URL: d.Source, Connect: Simulator(d.Source, probe.AssumedPeriod), Logger: d.Log})
+	text, err := starter.ForSource(ctx, sensors.Options{URL: d.Source, Connect: endpoint.Connect(d.Source, probe.AssumedPeriod), Logger: d.Log})
 	if err != nil {
 		return nil, err
 	}
@@ -103,21 +102,8 @@ func (d *daemon) overrule(cfg *config.Config) (*runConfig, error) {
 		run.source.Baud = d.starter.baud
 	}
 	var err error
-	if run.world, err = CheckSource(cfg.Source.URL); err != nil {
+	if run.world, err = endpoint.Check(cfg.Source.URL); err != nil {
 		return nil, cfg.Errorf("source.url", "%w", err)
 	}
 	return run, nil
-}
-
-// CheckSource refuses a URL that could never be opened. It returns a simulated robot's map.
-func CheckSource(url string) (world []string, err error) {
-	if !grid.IsURL(url) {
-		_, err = sensors.Transport(url, sensors.DefaultBaud)
-		return nil, err
-	}
-	w, _, err := grid.ParseURL(url, 0)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", url, err)
-	}
-	return w.Rows(), nil
 }

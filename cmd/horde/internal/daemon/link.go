@@ -1,27 +1,16 @@
 package daemon
 
 import (
-	"context"
-	"io"
 	"reflect"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/horde/horde/cmd/horde/internal/endpoint"
 	"github.com/horde/horde/cmd/horde/internal/live"
-	"github.com/horde/horde/grid"
 	"github.com/horde/horde/sensors"
 )
-
-// Simulator returns the transport of a sim:// URL, and nil for any other.
-func Simulator(url string, period time.Duration) func(context.Context) (io.ReadWriteCloser, error) {
-	if !grid.IsURL(url) {
-		return nil
-	}
-	return func(context.Context) (io.ReadWriteCloser, error) { return grid.Open(url, period) }
-}
 
 // A link is the source in use, with counts that outlast a change of source. Only the loop changes it.
 type link struct {
@@ -39,7 +28,7 @@ func (l *link) open(options sensors.Options, log *zap.Logger) error {
 		return nil
 	}
 	opened := options
-	opened.Connect, opened.Logger = Simulator(options.URL, options.Period), log
+	opened.Connect, opened.Logger = endpoint.Connect(options.URL, options.Period), log
 	past := l.past
 	if l.source != nil {
 		l.close() // a port takes one user at a time

@@ -8,9 +8,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/horde/horde/cmd/horde/internal/config"
+	"github.com/horde/horde/cmd/horde/internal/endpoint"
 	"github.com/horde/horde/cmd/horde/internal/live"
 	"github.com/horde/horde/cmd/horde/internal/pipeline"
-	"github.com/horde/horde/grid"
 )
 
 // A successor is a new config and its empty horde, or why there is none.
@@ -47,7 +47,7 @@ func checkSuccession(old, next *config.Config) error {
 			return next.Errorf(fixed.key, "changing this takes a restart")
 		}
 	}
-	if grid.IsURL(old.Source.URL) != grid.IsURL(next.Source.URL) {
+	if endpoint.Simulated(old.Source.URL) != endpoint.Simulated(next.Source.URL) {
 		return next.Errorf("source.url", "changing between the simulator and a robot takes a restart, so that what they learn stays apart")
 	}
 	if both, limit := old.Size.Bytes+next.Size.Bytes, next.Spec.MaxBytes; both > limit {
