@@ -14,6 +14,7 @@ type (
 	Behavior     = spec.Behavior     // how the robot chooses its actions
 	Verification = spec.Verification // how predictions are checked
 	Discovery    = spec.Discovery    // questions that a horde asks of its own
+	Experience   = spec.Experience   // the store of past frames
 	Size         = spec.Size         // how large a horde is
 
 	GVFError      = spec.GVFError      // a mistake in one GVF
@@ -26,6 +27,13 @@ const (
 	MaxDiscovered         = spec.MaxDiscovered
 	MinReviewInterval     = spec.MinReviewInterval
 	DefaultReviewInterval = spec.DefaultReviewInterval
+)
+
+// Limits and default of Experience.Bytes.
+const (
+	MinExperience     = spec.MinExperience
+	DefaultExperience = spec.DefaultExperience
+	MaxExperience     = spec.MaxExperience
 )
 
 // The question language. Package [question] documents the fields.

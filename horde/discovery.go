@@ -56,7 +56,7 @@ func (h *Horde) readDiscoveredSignals() {
 	d, values := h.discovery, h.signals.Values
 	for i, w := range h.plan.Wiring[d.FirstGVF:] {
 		cumulant, gamma, followed := d.Signals(i, &h.inputs)
-		values[w.Cumulant], values[w.Gamma], values[w.Rho] = cumulant, gamma, kernel.If(followed && !h.frame.Gap, 1, 0)
+		values[w.Cumulant], values[w.Gamma], values[w.Rho] = cumulant, gamma, kernel.If(followed && !h.tick.Gap, 1, 0)
 	}
 }
 
@@ -101,7 +101,7 @@ func (h *Horde) recordOutcomes() {
 		gvf := d.judged(i)
 		t, w := h.Transition(gvf), &h.plan.Wiring[gvf]
 		if !h.plan.IsControl(gvf) {
-			t.Rho = h.signals.Values[h.plan.TrueRho(w)]
+			t.Rho = h.signals.Values[w.TrueRho]
 		}
 		d.outcomes[i] = discover.Outcome{Cumulant: t.Cumulant, Gamma: t.Gamma, Rho: t.Rho, Prediction: h.inputs.Predictions[gvf]}
 	}
@@ -126,16 +126,7 @@ func (h *Horde) clearLane(gvf int) {
 	if p.limit[lane] < 0 { // a quarantine is for good
 		return
 	}
-	p.learner.Table().Flush(h.workers.workspace)
-	zeros := make([]float32, h.plan.Size.Features)
-	for head := range p.kind.Heads {
-		p.learner.Table().Import(head*p.Lanes+lane, [][]float32{zeros})
-	}
-	for _, group := range p.state {
-		for _, vector := range group.vectors {
-			vector[lane] = 0
-		}
-	}
+	p.clear(lane, h.workers.workspace)
 	h.inputs.Predictions[gvf] = 0
 }
 

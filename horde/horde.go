@@ -43,7 +43,7 @@ type Horde struct {
 	starts    []uint32  // of each panel in published
 	lanes     []uint32  // of each GVF in published
 
-	frame    Frame
+	tick     tick
 	inputs   signal.Inputs
 	features features.Vector
 	steps    uint64
@@ -52,7 +52,11 @@ type Horde struct {
 
 	quarantined   []Quarantine
 	isQuarantined []bool
+	withheld      int           // how many are now
 	readers       map[int][]int // by the GVF that they read
+
+	past       past
+	relearning relearning
 
 	gvfsBySensor func() [][]int32 // made when first asked for
 }
@@ -98,7 +102,8 @@ func newHorde(p *plan.Plan) (*Horde, error) {
 	if p.Discovery != nil {
 		h.startDiscovery()
 	}
-	h.workers = newWorkers(threadsFor(p), h.panels, &h.frame)
+	h.past = newPast(p)
+	h.workers = newWorkers(threadsFor(p), h.panels, &h.tick)
 	return h, nil
 }
 
@@ -109,8 +114,9 @@ func (h *Horde) Close() {
 		return
 	}
 	h.workers.stop()
+	h.abandonLesson()
 	large := h.arena.Bytes() > 64<<20
-	h.arena, h.history, h.panels, h.workers, h.published = nil, nil, nil, nil, nil
+	h.arena, h.history, h.panels, h.workers, h.published, h.past = nil, nil, nil, nil, nil, past{}
 	if large { // the collector does not see the weights' size, so it would be in no hurry
 		runtime.GC()
 	}
@@ -123,15 +129,26 @@ func (h *Horde) Step(frame Frame) error {
 		h.unbroken = false
 		return err
 	}
-	if frame.Gap = frame.Gap || !h.unbroken; frame.Gap {
+	h.Relearn()
+	h.step(frame)
+	h.keepRelearning()
+	return nil
+}
+
+// step takes any readings. The features of one that is NaN are absent.
+func (h *Horde) step(frame Frame) {
+	frame.Gap = frame.Gap || !h.unbroken
+	if frame.Gap {
 		h.encoder.Reset()
 	}
 	if len(h.plan.Spec.Actions) == 0 {
 		frame.Action = -1
 	}
-	h.frame, h.unbroken, h.settled = frame, true, false
+	h.unbroken, h.settled = true, false
 	h.inputs.Readings, h.inputs.Action = frame.Readings, frame.Action
 	h.steps++
+	h.tick.Frame, h.tick.number = frame, h.steps
+	h.observe()
 
 	if h.features = h.encoder.Encode(&h.inputs); h.discovery != nil {
 		h.features = h.discovery.extend(h.features, &h.inputs, frame.Gap)
@@ -154,7 +171,6 @@ func (h *Horde) Step(frame Frame) error {
 	if h.discovery != nil {
 		h.discover()
 	}
-	return nil
 }
 
 func (h *Horde) validate(frame Frame) error {

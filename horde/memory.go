@@ -22,6 +22,9 @@ type Memory struct {
 	panels    []*panel
 	state     []float32 // the panels' vectors, end to end
 
+	pastFrames *PastFrames
+	reliance   func() [][]Reliance
+
 	serials []uint32 // of the discovered questions when it was made
 }
 
@@ -48,6 +51,9 @@ const (
 	limitArray    = "limit"
 	boundsArray   = "bounds"
 	evidenceArray = "evidence"
+	grownArray    = "grown"   // the weights of the grown features' estimates
+	meaningArray  = "meaning" // a digest of the period and of how the sensors are read
+	relianceArray = "relies_on"
 )
 
 // A laneState is a named group of a panel's vectors that outlasts a restart.
@@ -59,6 +65,9 @@ type laneState struct {
 // listState lists what is saved of a panel beside its weights, starting with the limit.
 func (p *panel) listState() []laneState {
 	state := []laneState{{limitArray, [][]float32{p.limit}}, {p.kind.Name, p.learner.State()}}
+	if p.layer != nil {
+		state = append(state, laneState{grownArray, p.layer.State()})
+	}
 	if p.bounds != nil {
 		state = append(state, laneState{boundsArray, [][]float32{p.bounds.least, p.bounds.most}})
 	}
@@ -75,7 +84,7 @@ func (h *Horde) Settle() {
 		return
 	}
 	// One more step that learns nothing takes in any update that waits for the next features.
-	h.settled, h.unbroken, h.frame.Gap = true, false, true
+	h.settled, h.unbroken, h.tick.Gap = true, false, true
 	h.history.Advance(h.features.Index, h.features.Value)
 	h.signals.ZeroRatios()
 	if h.discovery != nil {
@@ -95,6 +104,7 @@ func (h *Horde) Settle() {
 // Memory returns what the horde has learned. It copies no weights: [Memory.Answers] reads them later.
 func (h *Horde) Memory() *Memory {
 	m := &Memory{Steps: h.steps, Features: h.plan.Fingerprint, FeatureCount: h.plan.Size.Features, plan: h.plan, discovery: h.discovery, gvfs: h.gvfs, panels: h.panels}
+	m.pastFrames, m.reliance = h.pastFrames(), h.past.reliance
 	scaling, _ := h.encoder.MarshalBinary() // it cannot fail
 	m.Shared = []Array{{Name: scalingArray, Bytes: scaling}}
 	if h.discovery != nil {
@@ -116,10 +126,12 @@ func (h *Horde) Memory() *Memory {
 // is then at most 64 steps older than the moment that it is read.
 func (m *Memory) Answers() iter.Seq[*Answer] {
 	return func(yield func(*Answer) bool) {
-		keys, state := m.plan.Keys(), m.state
+		keys, state, meanings := m.plan.Keys(), m.state, m.plan.Meanings()
+		reliance := m.reliance()
 		var buffer weightBuffer
 		var answer Answer
 		var serials []byte
+		var meaning [24]byte
 		var scratch kernel.Scratch
 		for _, p := range m.panels {
 			groups, vectors := p.state, 0
@@ -142,6 +154,11 @@ func (m *Memory) Answers() iter.Seq[*Answer] {
 						values, vectors = append(values, state[vectors*p.Lanes+lane]), vectors+1
 					}
 					answer.Arrays = append(answer.Arrays, Array{Name: group.name, Values: values})
+				}
+				meaning = meanings(int(gvf))
+				answer.Arrays = append(answer.Arrays, Array{Name: meaningArray, Bytes: meaning[:]})
+				if reliance != nil && len(reliance[gvf]) > 0 {
+					answer.Arrays = append(answer.Arrays, saveReliance(reliance[gvf]))
 				}
 				if m.serials != nil {
 					serials = m.stamp(&answer, serials[:0])

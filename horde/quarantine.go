@@ -3,19 +3,22 @@ package horde
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/horde/horde/horde/internal/plan"
 )
 
-// A Quarantine records that a GVF went wrong. From then on its prediction is NaN and it is not saved,
-// so it starts afresh in the next horde.
+// A Quarantine records that a GVF went wrong. Until it has been trained again from experience, its
+// prediction is NaN and it is not saved.
 type Quarantine struct {
 	GVF   int
 	Step  uint64
 	Cause string
+
+	Released uint64 // the step on which it had been trained again; zero until then
 }
 
-// Quarantined lists the quarantined GVFs in the order that they failed. The list only grows.
+// Quarantined lists the quarantines in the order that they began. The list only grows.
 func (h *Horde) Quarantined() []Quarantine { return h.quarantined }
 
 // No return can exceed the largest cumulant times the horizon. A prediction this many times beyond
@@ -40,7 +43,7 @@ func (h *Horde) collect() {
 			nans++
 		}
 	}
-	if nans > len(h.quarantined) {
+	if nans > h.withheld {
 		h.quarantineWithheld()
 	}
 }
@@ -75,14 +78,36 @@ func (h *Horde) quarantineWithheld() {
 func (h *Horde) quarantine(gvf int, cause string) {
 	p, lane := h.place(gvf)
 	p.limit[lane], h.inputs.Predictions[gvf], h.isQuarantined[gvf] = notANumber, withheld, true
-	h.quarantined = append(h.quarantined, Quarantine{gvf, h.steps, cause})
+	h.quarantined = append(h.quarantined, Quarantine{GVF: gvf, Step: h.steps, Cause: cause})
+	h.withheld++
+}
+
+func (h *Horde) withheldGVFs() (gvfs []int) {
+	for gvf, quarantined := range h.isQuarantined {
+		if quarantined {
+			gvfs = append(gvfs, gvf)
+		}
+	}
+	return gvfs
+}
+
+// release ends a GVF's quarantine, if it is in one, and leaves it with nothing learned.
+func (h *Horde) release(gvf int) {
+	if h.withheld == 0 || !h.isQuarantined[gvf] {
+		return
+	}
+	p, lane := h.place(gvf)
+	p.clear(lane, h.workers.workspace)
+	h.isQuarantined[gvf], h.withheld = false, h.withheld-1
+	h.quarantined = slices.Clone(h.quarantined) // the old list may be in a reader's hands
+	h.quarantined[slices.IndexFunc(h.quarantined, func(q Quarantine) bool { return q.GVF == gvf && q.Released == 0 })].Released = h.steps
 }
 
 func (h *Horde) diagnose(gvf int) string {
 	if p, lane := h.place(gvf); p.limit[lane] == diverged {
 		return "it diverged; lower alpha, or leave algorithm and alpha at their defaults"
 	}
-	cause := "it is not a number: its cumulant, gamma or policy was NaN or infinite, as after a division by zero"
+	cause := "it is not a number: its return overflowed"
 	if h.plan.MayNeedBehavior(gvf) {
 		cause += ", or its policy left the action to chance, which needs behavior.policy or behavior.probability"
 	}

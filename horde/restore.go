@@ -1,6 +1,7 @@
 package horde
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -20,11 +21,16 @@ type Restored struct {
 	Unused int // answers to questions that no GVF asks
 }
 
-// Restore gives each GVF the answer to its question, if there is one. Call it before the first Step.
+// Restore gives the horde the memory's experience, and each GVF the answer to its question, if there is one.
+// Call it before the first Step. A GVF that gets none is trained by [Horde.Relearn], also after ErrFeaturesChanged.
 //
+// An answer is of no use if the period has changed, or the way that one of its sensors is read.
 // Among answers with one key, a GVF takes the first that was learned as it learns, or else the first.
 // Of another algorithm's answer it takes the arrays that it has too, and so at least the weights.
 func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) {
+	if err := h.Recall(m.pastFrames); err != nil {
+		return Restored{}, err
+	}
 	if m.Features != h.plan.Fingerprint {
 		return Restored{}, ErrFeaturesChanged
 	}
@@ -45,6 +51,8 @@ func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) 
 	}
 
 	const related, same = 1, 2
+	meanings := h.plan.Meanings()
+	h.relearning.answered = make([]bool, len(h.lanes))
 	fits := make([]uint8, len(h.lanes))
 	restored := Restored{New: len(h.lanes)}
 	var buffer [3]float32
@@ -60,6 +68,9 @@ func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) 
 				find(answer.Arrays, w.Kind.Name) != nil && slices.Equal(learning.Values, learningOf(w, buffer[:]).Values) {
 				fit = same
 			}
+			if saved, meaning := find(answer.Arrays, meaningArray), meanings(int(gvf)); saved != nil && !bytes.Equal(saved.Bytes, meaning[:]) {
+				continue
+			}
 			if fit <= fits[gvf] || h.discovery.outdated(answer, int(gvf)) {
 				continue
 			}
@@ -69,7 +80,7 @@ func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) 
 			if fits[gvf] == 0 {
 				restored.Kept, restored.New = restored.Kept+1, restored.New-1
 			}
-			fits[gvf] = fit
+			fits[gvf], h.relearning.answered[gvf] = fit, true
 		}
 	}
 	return restored, nil

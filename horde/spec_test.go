@@ -79,22 +79,22 @@ func TestARefusedFrameIsAGap(t *testing.T) {
 	}
 }
 
-func TestNaNQuarantinesAGVFAndItsReadersOnly(t *testing.T) {
+func TestAnOverflowQuarantinesAGVFAndItsReadersOnly(t *testing.T) {
 	h := startHorde(t, smallSpec(
 		horde.GVF{Name: "reader of reader", Cumulant: "1", Gamma: "0.5", Until: `prediction("reader") > 9`},
-		horde.GVF{Name: "ratio", Cumulant: "bump / ir", Gamma: "0.5"},
+		horde.GVF{Name: "ratio", Cumulant: "ir > 99 ? 3e38 : 0", Gamma: "0.5"},
 		horde.GVF{Name: "sound", Cumulant: "1", Gamma: "0.5"},
 		horde.GVF{Name: "reader", Cumulant: `prediction("ratio") > 0`, Gamma: "0.5"},
 	))
 	for step := range 1000 {
-		if err := h.Step(horde.Frame{Readings: []float64{0, math.Abs(float64(step - 100))}}); err != nil {
+		if err := h.Step(horde.Frame{Readings: []float64{0, float64(step)}}); err != nil {
 			t.Fatal(err)
 		}
 	}
 	var causes []string
 	for _, q := range h.Quarantined() {
 		causes = append(causes, h.GVFs()[q.GVF].Name+": "+q.Cause[:16])
-		if q.Step < 101 || q.Step > 102 || !math.IsNaN(float64(h.Predictions()[q.GVF])) {
+		if q.Step < 101 || q.Step > 120 || !math.IsNaN(float64(h.Predictions()[q.GVF])) {
 			t.Errorf("%+v predicts %v", q, h.Predictions()[q.GVF])
 		}
 	}

@@ -22,7 +22,7 @@ const (
 // not, so a step never waits for a goroutine to wake.
 type workers struct {
 	panels    []*panel
-	frame     *Frame
+	tick      *tick
 	workspace *journal.Workspace // the caller's
 
 	task     task
@@ -45,8 +45,8 @@ func threadsFor(p *plan.Plan) int {
 	return max(1, min(threads, runtime.GOMAXPROCS(0), len(p.Layouts)))
 }
 
-func newWorkers(threads int, panels []*panel, frame *Frame) *workers {
-	ws := &workers{panels: panels, frame: frame, helpers: threads - 1, wake: make(chan struct{}, threads)}
+func newWorkers(threads int, panels []*panel, t *tick) *workers {
+	ws := &workers{panels: panels, tick: t, helpers: threads - 1, wake: make(chan struct{}, threads)}
 	ws.batch = int32(max(1, len(panels)/(32*threads)))
 	ws.workspace = ws.newWorkspace()
 	for range ws.helpers {
@@ -104,15 +104,15 @@ func (ws *workers) do(panels []*panel, w *journal.Workspace) {
 	for _, p := range panels {
 		switch ws.task {
 		case predictAndLearn:
-			p.predict(ws.frame, w)
-			p.learn(w)
+			p.predict(ws.tick, w)
+			p.learn(ws.tick, w)
 		case predictOnly:
-			p.predict(ws.frame, p.own)
+			p.predict(ws.tick, p.own)
 		case learnOnly:
 			w.Reset()
 			p.readSignals(w)
 			publish(p.Lanes, p) // again, to raise the limits by the cumulants that have only now been read
-			p.learn(w)
+			p.learn(ws.tick, w)
 		}
 	}
 }

@@ -70,7 +70,7 @@ func (e *Experiment) spec() (horde.Spec, error) {
 	}
 
 	// The behaviour is left unknown. A GVF then learns with weight 1, not 3, from the steps that take its action.
-	spec := horde.Spec{Actions: grid.ActionNames, Verification: horde.Verification{Off: true}, Threads: e.Threads, MaxBytes: e.MaxBytes}
+	spec := horde.Spec{Actions: grid.ActionNames, Verification: horde.Verification{Off: true}, Experience: horde.Experience{Off: true}, Threads: e.Threads, MaxBytes: e.MaxBytes}
 	tests := horde.Question{
 		Name: "test", Outcome: []string{"touch"}, Depth: e.Depth,
 		Learning: horde.Learning{Algorithm: horde.TD, Alpha: &e.Alpha, Lambda: new(0.0)},

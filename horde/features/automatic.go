@@ -38,6 +38,10 @@ func (b *builder) addAuto(s *Auto) error {
 	if i := slices.IndexFunc(ins, func(in input) bool { return in.isAction }); i >= 0 {
 		action = &ins[i]
 	}
+	b.automaticAction = b.automaticAction || action != nil
+	for _, in := range sensors {
+		b.automatic = append(b.automatic, b.inputs.reads[in.slot]...)
+	}
 	before := b.norm
 	if err := b.addBias(); err != nil {
 		return err
@@ -139,7 +143,7 @@ func (b *builder) addRecall(sensors []input, action *input, norm float64) error 
 			_, values = wholeValues(in)
 		}
 		if values <= discreteSpan && in.low == math.Floor(in.low) && in.high == math.Floor(in.high) {
-			r.candidates = append(r.candidates, candidate{in.slot, math.MaxFloat64, -math.MaxFloat64})
+			r.candidates = append(r.candidates, candidate{slot: in.slot, low: math.MaxFloat64, high: -math.MaxFloat64})
 			description, states = description+" "+in.name, states*values
 		}
 	}

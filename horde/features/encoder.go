@@ -25,6 +25,9 @@ type Encoder struct {
 	ramps   []ramp
 	recalls []recall
 
+	automatic       []int // the sensors that the automatic features read
+	automaticAction bool
+
 	vector      Vector
 	size        int
 	norm        float64
@@ -38,13 +41,13 @@ func New(specs []Spec, scope *signal.Scope) (*Encoder, error) {
 		specs = []Spec{{Auto: &Auto{}}}
 	}
 	b := builder{Encoder: &Encoder{}, scope: scope, meaning: sha256.New()}
-	b.inputs.byName = map[string]input{}
+	b.inputs.byName, b.inputs.reads = map[string]input{}, map[int][]int{}
 	for i, spec := range specs {
 		if err := b.add(spec); err != nil {
 			return nil, &Error{Index: i, Err: err}
 		}
 	}
-	b.inputs.byName = nil
+	b.inputs.byName, b.inputs.reads = nil, nil
 	b.fingerprint = hex.EncodeToString(b.meaning.Sum(nil)[:16])
 	return b.Encoder, nil
 }
@@ -96,16 +99,34 @@ func (e *Encoder) Predictions() []int {
 	return slices.Compact(gvfs)
 }
 
+// Sensors lists, in order, the sensors that any feature reads.
+func (e *Encoder) Sensors() []int {
+	var sensors []int
+	for _, in := range e.inputs.sensors {
+		sensors = append(sensors, in.from)
+	}
+	for _, x := range e.inputs.expressions {
+		sensors = append(sensors, x.expr.Sensors()...)
+	}
+	slices.Sort(sensors)
+	return slices.Compact(sensors)
+}
+
+// Automatic lists the sensors that the automatic features read, and says whether they read the action.
+func (e *Encoder) Automatic() (sensors []int, action bool) {
+	return slices.Compact(slices.Sorted(slices.Values(e.automatic))), e.automaticAction
+}
+
 // Fingerprint is equal for two encoders if each index means the same in both.
 func (e *Encoder) Fingerprint() string { return e.fingerprint }
 
 // stateVersion is the first byte of a marshalled encoder.
-const stateVersion = 1
+const stateVersion = 2
 
 // MarshalBinary saves what the encoder has learned: the scales of inputs, and which are discrete.
 func (e *Encoder) MarshalBinary() ([]byte, error) {
 	data := []byte{stateVersion}
-	for _, number := range e.learned() {
+	for _, number := range append(e.learned(), e.excursions()...) {
 		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(*number))
 	}
 	return data, nil
@@ -114,13 +135,49 @@ func (e *Encoder) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary restores the state saved by an encoder with the same fingerprint.
 func (e *Encoder) UnmarshalBinary(data []byte) error {
 	numbers := e.learned()
-	if len(data) != 1+8*len(numbers) || data[0] != stateVersion {
+	first := len(data) > 0 && data[0] == 1
+	if !first {
+		numbers = append(numbers, e.excursions()...)
+	}
+	if len(data) != 1+8*len(numbers) || !first && data[0] != stateVersion {
 		return errors.New("the saved scales are not those of these features")
 	}
 	for i, number := range numbers {
 		*number = math.Float64frombits(binary.LittleEndian.Uint64(data[1+8*i:]))
 	}
+	if first {
+		e.guessExcursions()
+	}
 	return nil
+}
+
+// guessExcursions takes every input to have been watched for as long as the oldest.
+func (e *Encoder) guessExcursions() {
+	var frames float64
+	for _, x := range e.inputs.extents {
+		frames = max(frames, x.age)
+	}
+	for _, s := range e.inputs.scales {
+		frames = max(frames, s.count)
+	}
+	for pair := range slices.Chunk(e.excursions(), 2) {
+		*pair[0], *pair[1] = frames, 0
+	}
+}
+
+// excursions lists the numbers that version 2 adds.
+func (e *Encoder) excursions() []*float64 {
+	var numbers []*float64
+	for i := range e.inputs.extents {
+		x := &e.inputs.extents[i]
+		numbers = append(numbers, &x.frames, &x.outside)
+	}
+	for _, r := range e.recalls {
+		for i := range r.candidates {
+			numbers = append(numbers, &r.candidates[i].frames, &r.candidates[i].outside)
+		}
+	}
+	return numbers
 }
 
 func (e *Encoder) learned() []*float64 {

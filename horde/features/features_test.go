@@ -173,7 +173,13 @@ func TestALearnedRangeSettles(t *testing.T) {
 	if laterLow, laterHigh := run(500_000); laterLow != low || laterHigh != high {
 		t.Errorf("they moved from %v and %v to %v and %v", low, high, laterLow, laterHigh)
 	}
-	for range 20 {
+	for range 250 { // five seconds of a glitch, or of an unusual view
+		place(65_535)
+	}
+	if laterLow, laterHigh := run(1); laterLow != low || laterHigh != high {
+		t.Errorf("an excursion moved them from %v and %v to %v and %v", low, high, laterLow, laterHigh)
+	}
+	for range 3200 {
 		place(15_000)
 	}
 	if at := place(15_000); at >= 1 {

@@ -26,6 +26,7 @@ func (in input) hasRange() bool { return in.low < in.high }
 type inputs struct {
 	values []float64
 	byName map[string]input
+	reads  map[int][]int // the sensors behind a slot that is a sensor or an expression
 
 	sensors     []link // from a reading
 	expressions []expression
@@ -68,6 +69,7 @@ func (s *inputs) compile(source string, scope *signal.Scope) (input, error) {
 	in, isNew := s.intern(input{name: expr.String()})
 	if isNew {
 		s.expressions = append(s.expressions, expression{expr, in.slot})
+		s.reads[in.slot] = expr.Sensors()
 	}
 	return in, nil
 }
@@ -77,6 +79,7 @@ func (s *inputs) sensor(index int, scope *signal.Scope) input {
 	in, isNew := s.intern(input{name: fmt.Sprintf("sensor(%q)", sensor.Name), low: sensor.Min, high: sensor.Max})
 	if isNew {
 		s.sensors = append(s.sensors, link{index, in.slot})
+		s.reads[in.slot] = []int{index}
 	}
 	return in
 }
@@ -173,9 +176,6 @@ func (s *inputs) update(frame *signal.Inputs) {
 func (s *inputs) forget() {
 	for i := range s.values {
 		s.values[i] = math.NaN()
-	}
-	for i := range s.extents {
-		s.extents[i].wasOutside = false
 	}
 }
 

@@ -41,6 +41,7 @@ type recall struct {
 type candidate struct {
 	slot      int
 	low, high float64 // high is infinite once a reading has not been whole
+	excursion
 }
 
 func (r *recall) encode(values []float64, x *Vector) {
@@ -51,8 +52,10 @@ func (r *recall) encode(values []float64, x *Vector) {
 			continue
 		}
 		v := values[c.slot]
+		odd := v != math.Floor(v) || max(c.high, v)-min(c.low, v) >= discreteSpan
+		lasts := c.lasts(odd && !math.IsNaN(v))
 		switch {
-		case math.IsNaN(v):
+		case math.IsNaN(v) || odd && c.settled() && !lasts:
 			v = 0.5 // unknown is one more value
 		case v != math.Floor(v):
 			c.low, c.high = 0, math.MaxFloat64

@@ -7,8 +7,32 @@ const (
 	warmUp = 8
 
 	// outlier is the most deviations that one reading counts for, so that a glitch cannot spoil a scale.
-	outlier = 50
+	// After settleFrames it falls, to settledOutlier.
+	outlier, settledOutlier, settleFrames = 50, 3, 200
 )
+
+// An excursion tells a change in an input from a passing glitch. The longer the input has been watched,
+// the more has been learned on its features, and the longer it must stay outside to change what they mean.
+type excursion struct{ frames, outside float64 }
+
+// lasts takes in whether a reading is outside, and reports whether a twentieth of all have lately been.
+// While the input is new, two in a row are enough.
+func (e *excursion) lasts(outside bool) bool {
+	const mostFrames = 60_000
+	e.frames = min(e.frames+1, mostFrames)
+	switch {
+	case e.settled():
+		e.outside -= e.outside / e.frames
+	case !outside:
+		e.outside = 0
+	}
+	if outside {
+		e.outside++
+	}
+	return outside && e.outside > 1 && (!e.settled() || e.outside > e.frames/20)
+}
+
+func (e *excursion) settled() bool { return e.frames > settleFrames }
 
 // An extent stands in for an input's unknown range, and maps it onto [0, 1].
 //
@@ -16,9 +40,9 @@ const (
 // margin round the readings. The longer it has stood, the further outside they must be to move it.
 type extent struct {
 	link
-	low, high  float64
-	age        float64 // warmUp, plus the frames since it grew
-	wasOutside bool
+	low, high float64
+	age       float64 // warmUp, plus the frames since it grew
+	excursion
 }
 
 // The tolerance of readings outside an extent, as a share of its span.
@@ -34,16 +58,16 @@ func (e *extent) observe(v float64) float64 {
 	e.age++
 	span := e.high - e.low
 	beyond := max(e.low-v, v-e.high) * (e.age + toleranceFrames)
+	outside := e.age > warmUp && beyond > span*(youngTolerance*toleranceFrames+oldTolerance*e.age)
+	lasts := e.lasts(outside)
 	switch {
 	case e.age <= warmUp:
 		e.low, e.high = v, v
-	case beyond <= span*(youngTolerance*toleranceFrames+oldTolerance*e.age):
-		e.wasOutside = false
+	case !outside:
 	case span == 0:
 		room := math.Abs(v-e.low) / 4
 		e.low, e.high, e.age = min(e.low, v)-room, max(e.high, v)+room, warmUp
-	case !e.wasOutside: // a lone reading may be a glitch
-		e.wasOutside = true
+	case !lasts:
 	case v < e.low+span/2:
 		e.low, e.age = max(v-span/4, e.low-span), warmUp
 	default:
@@ -79,7 +103,8 @@ func (s *scale) observe(v float64) float64 {
 		return 0
 	}
 	counted := d
-	if limit := outlier * s.deviation; size > limit && limit > 0 {
+	limit := max(min(outlier*settleFrames/s.count, outlier), settledOutlier) * s.deviation
+	if size > limit && limit > 0 {
 		counted = math.Copysign(limit, d)
 	}
 	s.mean += counted * rate

@@ -191,7 +191,15 @@ func (c *compiler) binary(n *ast.BinaryNode) (*Expr, error) {
 	if eval == nil {
 		return nil, fmt.Errorf("the operator %q does not apply to numbers", op)
 	}
-	return combine(formOperation, sides[0].operand()+" "+op+" "+sides[1].operand(), eval, sides...)
+	e, err := combine(formOperation, sides[0].operand()+" "+op+" "+sides[1].operand(), eval, sides...)
+	if err != nil {
+		return nil, err
+	}
+	right, _ := sides[1].Constant()
+	divides := (op == "/" || op == "%") && right == 0
+	roots := op == "^" && (right < 1 || right != math.Trunc(right))
+	e.partial = e.partial || divides || roots
+	return e, nil
 }
 
 func (c *compiler) conditional(n *ast.ConditionalNode) (*Expr, error) {
@@ -233,7 +241,12 @@ func (c *compiler) call(name string, arguments []ast.Node) (*Expr, error) {
 	for i, part := range parts {
 		texts[i], evals[i] = part.text, part.eval
 	}
-	return combine(formCall, name+"("+strings.Join(texts, ", ")+")", f.build(evals), parts...)
+	e, err := combine(formCall, name+"("+strings.Join(texts, ", ")+")", f.build(evals), parts...)
+	if err != nil {
+		return nil, err
+	}
+	e.partial = e.partial || name == "sqrt" || name == "log" || name == "exp"
+	return e, nil
 }
 
 // lookUp compiles the functions whose arguments are names.
@@ -273,6 +286,7 @@ func combine(f form, text string, eval evaluator, parts ...*Expr) (*Expr, error)
 	varies := false
 	for _, part := range parts {
 		varies = varies || part.form != formConstant
+		e.partial = e.partial || part.partial
 		e.sensors = append(e.sensors, part.sensors...)
 		e.predictions = append(e.predictions, part.predictions...)
 	}

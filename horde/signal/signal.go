@@ -33,6 +33,11 @@ const (
 type Sensor struct {
 	Name     string
 	Min, Max float64
+
+	// These say what the readings mean. What was learned with another meaning is learned again.
+	Expr     string // for a derived sensor, the expression that the caller works it out by
+	Decoding string // for any other, text that changes whenever the way that it is read does
+	PerStep  bool   // it is an amount in each step, such as an encoder's ticks, so it grows with the period
 }
 
 // Inputs are what an expression can read.
@@ -139,6 +144,7 @@ type Expr struct {
 	eval        func(*Inputs) float64
 	text        string
 	form        form
+	partial     bool
 	sensors     []int
 	predictions []int
 }
@@ -166,6 +172,9 @@ func (e *Expr) Constant() (float64, bool) {
 	}
 	return e.eval(nil), true
 }
+
+// Partial reports whether the expression is undefined for some readings, as a quotient or a root is.
+func (e *Expr) Partial() bool { return e.partial }
 
 // Sensor returns the sensor's index if the expression is a bare sensor.
 func (e *Expr) Sensor() (int, bool) {

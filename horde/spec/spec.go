@@ -4,6 +4,7 @@ package spec
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -14,6 +15,7 @@ import (
 
 // A Spec describes a horde.
 type Spec struct {
+	Period   time.Duration // of one step; zero if unknown
 	Sensors  []signal.Sensor
 	Actions  []string
 	Behavior Behavior
@@ -22,6 +24,7 @@ type Spec struct {
 
 	Verification Verification
 	Discovery    Discovery
+	Experience   Experience
 
 	Threads  int   // the most to use; zero uses as many as pay
 	MaxBytes int64 // a larger horde is refused before it is allocated; zero is no limit
@@ -42,6 +45,22 @@ type Verification struct {
 	// A GVF with a long horizon gets a longer window.
 	Window int
 }
+
+// Experience is a horde's store of past frames, from which it grows features and relearns.
+// The zero value keeps one.
+type Experience struct {
+	Off bool
+
+	// Bytes is its size. Zero is DefaultExperience, or less if Spec.MaxBytes leaves little room.
+	Bytes int64
+}
+
+// Limits and default of Experience.Bytes.
+const (
+	MinExperience     = 1_000_000
+	DefaultExperience = 32_000_000
+	MaxExperience     = 1_000_000_000
+)
 
 // Discovery lets a horde ask questions of its own and use their answers as features. At each review it
 // replaces those that do least for the errors of Spec.GVFs. They follow those in Horde.GVFs.

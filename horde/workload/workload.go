@@ -95,9 +95,9 @@ func (w Workload) firstChoice() int   { return w.Tilings + w.Real }
 func (w Workload) end() int           { return w.firstChoice() + w.Policies }
 func (w Workload) firstCumulant() int { return w.end() + 1 }
 
-// Spec returns the workload's horde, with verification off.
+// Spec returns the workload's horde, with verification and experience off.
 func (w Workload) Spec() horde.Spec {
-	spec := horde.Spec{Verification: horde.Verification{Off: true}}
+	spec := horde.Spec{Verification: horde.Verification{Off: true}, Experience: horde.Experience{Off: true}}
 	sensor := func(kind string, i, most int) string {
 		spec.Sensors = append(spec.Sensors, signal.Sensor{Name: kind + strconv.Itoa(i), Max: float64(most)})
 		return kind + strconv.Itoa(i)

@@ -1,34 +1,33 @@
-// Package auto is the default learner for on-policy questions.
+// Package auto is the default learner for on-policy questions. It has three parts, each of which judges the one before.
 //
-// It mixes four guesses by their errors against past returns: that the cumulant holds its present
-// value, the mean return, a slow linear TD(λ) head, and a blend. The blend is holding plus six
-// corrections. Four are differences between moving averages. Two come from TD(λ) heads: the slow one,
-// and a fast one for what the rest of the blend misses. Each GVF fits its own blend to its past returns
-// by least squares. docs/learning.md gives the reasons.
+//   - The heads are two linear TD(λ) learners on the features, with one Dutch trace (van Seijen and Sutton, 2014).
+//     The slow one learns the return less its mean. The fast one learns what the rest of the blend misses.
+//   - The blend is stacked regression (package stack) on the heads and on the cumulant's moving averages.
+//   - The mix is an exponentially weighted average (Cesa-Bianchi and Lugosi, 2006) of the blend and of three
+//     guesses that need less evidence: that the cumulant holds, the mean return, and the slow head alone.
 //
-// Everything is kept relative to holding, so a large offset costs no precision.
+// Everything is kept relative to holding, so a large offset costs no precision. Package grown improves on the result.
 package auto
 
 import (
+	"slices"
+
 	"github.com/horde/horde/horde/internal/journal"
 	"github.com/horde/horde/horde/internal/kernel"
 	"github.com/horde/horde/horde/internal/learner"
+	"github.com/horde/horde/horde/internal/stack"
 )
 
 //go:generate go run ../vectorize
 
 // Kind is the algorithm.
 var Kind = &learner.Kind{
-	Name: "auto", Heads: []string{"weights", "fast"}, Vectors: savedVectors + passingVectors,
+	Name: "auto", Heads: []string{"weights", "fast"}, Vectors: 19 + stack.Vectors(terms) + 4*guesses,
 	Alpha: 0.5, Lambda: 0.9, New: newLearner,
 }
 
 const (
-	terms = 6                       // in the blend
-	pairs = terms * (terms + 1) / 2 // of terms
-
-	savedVectors   = 15 + 3*terms + pairs + 4*guesses - 1
-	passingVectors = 4
+	terms = 6 // in the blend
 
 	fitPeriod = 8 // steps between fits of the blend
 )
@@ -52,11 +51,9 @@ type blender struct {
 	averages [3][]float32 // of holding, quickest first, less its present value
 
 	// The blend and its least squares problem, whose target is the return less holding.
-	weight       [terms][]float32
-	products     [pairs][]float32 // sums of the terms' products: the lower triangle, by rows
-	moments      [terms][]float32 // sums of each term times as much of its target as has happened
-	open         [terms][]float32 // discounted sums of the terms, which the rest of the target multiplies
-	slowRate     []float32        // the heads' step sizes, as shares of α
+	blend        *stack.Stack
+	priors       [terms]stack.Prior
+	slowRate     []float32 // the heads' step sizes, as shares of α
 	fastRate     []float32
 	expected     []float32 // the blend's last prediction of the target
 	slow, fast   []float32 // the heads' predictions for the previous frame, after learning
@@ -66,6 +63,9 @@ type blender struct {
 	records [guesses]record
 	squares []float32          // the open returns' squared discounts, summed
 	trust   [guesses][]float32 // each guess's share; holding has the rest
+
+	resting bool
+	level   []float32 // holding, smoothed while the robot rests
 
 	frame frame
 }
@@ -91,6 +91,7 @@ type frame struct {
 	next, nextTrace []float32 // w·x' for both heads, and z·x'
 	term            [terms][]float32
 	reading         []float32 // the cumulant, of which c is a copy with glitches cut short
+	hold            []float32 // the return if c and γ stay as they are
 	shift           []float32 // the change in holding
 	blend, rest     []float32 // the sum of the weighted terms, with and without the fast head
 	guess           [guesses][]float32
@@ -103,39 +104,39 @@ type frame struct {
 
 func newLearner(c *learner.Config) learner.Learner {
 	l := &blender{
-		Config: c, panel: journal.NewPanel(c.History, c.Kind.Shape(c.Layout), c.Phase),
+		Config: c, panel: journal.NewPanel(c.History, c.Kind.Shape(c.Layout), c.Phase), blend: stack.New(terms, c.Vector),
 		visitRate: float32(len(c.History.Active())) / float32(c.History.Features()),
 	}
-	for _, vector := range append(l.saved(), &l.slow, &l.fast, &l.decay, &l.trace) {
-		*vector = c.Arena.Vector(l.stride())[:c.Lanes]
+	before, after := l.saved()
+	for _, vector := range slices.Concat(before, after, []*[]float32{&l.slow, &l.fast, &l.decay, &l.trace, &l.level}) {
+		*vector = c.Vector()
 	}
 	return l
 }
 
-// stride is an odd number of cache lines, or else the loops' dozens of vectors would fight over a few cache sets.
-func (l *blender) stride() int { return l.Lanes | kernel.Lanes }
-
-// saved lists the vectors that outlast a restart, in the order of a checkpoint.
-func (l *blender) saved() []*[]float32 {
-	saved := []*[]float32{&l.age, &l.cumulant, &l.jump, &l.returns, &l.counted, &l.mean, &l.ending, &l.stretch, &l.squares, &l.slowRate, &l.fastRate, &l.expected}
-	for _, group := range [][][]float32{l.averages[:], l.weight[:], l.products[:], l.moments[:], l.open[:], l.trust[toMean:]} {
-		for i := range group {
-			saved = append(saved, &group[i])
-		}
+// saved lists the vectors that outlast a restart: those that a checkpoint has before the blend's, and those after.
+func (l *blender) saved() (before, after []*[]float32) {
+	before = []*[]float32{
+		&l.age, &l.cumulant, &l.jump, &l.returns, &l.counted, &l.mean, &l.ending, &l.stretch, &l.squares, &l.slowRate, &l.fastRate, &l.expected,
+		&l.averages[0], &l.averages[1], &l.averages[2],
 	}
+	after = []*[]float32{&l.trust[toMean], &l.trust[toHead], &l.trust[toBlend]}
 	for i := range l.records {
 		r := &l.records[i]
-		saved = append(saved, &r.loss, &r.cross, &r.last)
+		after = append(after, &r.loss, &r.cross, &r.last)
 	}
-	return saved
+	return before, after
 }
 
 func (l *blender) State() [][]float32 {
-	var state [][]float32
-	for _, vector := range l.saved() {
-		state = append(state, *vector)
+	values := func(vectors []*[]float32) (state [][]float32) {
+		for _, vector := range vectors {
+			state = append(state, *vector)
+		}
+		return state
 	}
-	return state
+	before, after := l.saved()
+	return slices.Concat(values(before), l.blend.State(), values(after))
 }
 
 func (l *blender) Table() learner.Table { return l.panel }
@@ -143,40 +144,62 @@ func (l *blender) Table() learner.Table { return l.panel }
 func (l *blender) Predict(step *learner.Step, w *journal.Workspace) []float32 {
 	f, n := &l.frame, l.Lanes
 	f.next, f.nextTrace = l.panel.Read(w)
-	vector := func() []float32 { return w.Vector(l.stride())[:n] }
+	wasResting := l.resting
+	l.resting = step.Resting
+	if l.resting {
+		rest(n, l, step, kernel.If(wasResting, 1/frames2, 1))
+		return l.level
+	}
+	vector := func() []float32 { return w.Vector(n | kernel.Lanes)[:n] }
 	for k := range f.term {
 		f.term[k] = vector()
 	}
-	f.reading, f.mix, f.shift, f.blend, f.rest, f.prediction = vector(), vector(), vector(), vector(), vector(), vector()
+	f.reading, f.mix, f.shift, f.blend, f.rest, f.prediction, f.hold = vector(), vector(), vector(), vector(), vector(), vector(), vector()
 	f.guess = [guesses][]float32{w.Filled(n, 0), vector(), vector(), vector()}
-	observe(n, l, f, step, kernel.If(step.Gap, 0, 1))
-	predict(n, l, f, step, kernel.If(step.Gap, 0, 1))
+	observe(n, l, f, step, kernel.If(step.Wild, 0, 1))
+	predict(n, l, f, step)
 	return f.prediction
 }
 
 func (l *blender) Learn(step *learner.Step, w *journal.Workspace) {
-	f, n := &l.frame, l.Lanes
-	f.earned, f.carry, f.squares = w.Vector(n), w.Vector(n), w.Vector(n)
-	learn(n, l, f, step, l.panel.Entry(w), l.History.Overlap(), kernel.If(step.Gap, 0, 1))
-	l.panel.Commit(w)
-
-	var left, right [pairs][]float32
-	pair := 0
-	for k, term := range f.term {
-		credit(n, l.moments[k], l.open[k], term, f)
-		for _, other := range f.term[:k+1] {
-			left[pair], right[pair] = term, other
-			pair++
+	f, n, entry := &l.frame, l.Lanes, l.panel.Entry(w)
+	if l.resting { // the traces end
+		for _, vector := range [...][]float32{entry.A, entry.C, entry.D, l.trace} {
+			clear(vector)
 		}
+		l.panel.Commit(w)
+		return
 	}
-	for pair := 0; pair < pairs; pair += 3 {
-		addProducts(n, l.products[pair:], left[pair:], right[pair:])
-	}
+	f.earned, f.carry, f.squares = w.Vector(n), w.Vector(n), w.Vector(n)
+	learn(n, l, f, step, entry, l.History.Overlap())
+	l.panel.Commit(w)
+	l.blend.Observe(f.term[:], f.term[:], f.earned, f.carry)
 	for k, guess := range f.guess {
 		judge(n, &l.records[k], guess, f)
 	}
-	if !step.Gap && int(l.age[0])%fitPeriod == 0 {
-		fit(n, l)
+	if !step.Gap && (step.Number-1)%fitPeriod == 0 {
+		l.fit(&w.Scratch)
 		weigh(n, l, f)
 	}
+}
+
+// fit sets the step sizes, lets the blend forget, and solves for its weights.
+func (l *blender) fit(scratch *kernel.Scratch) {
+	n := l.Lanes
+	keep, coming := scratch.Vector(n), scratch.Vector(n)
+	schedule(n, l, keep, coming)
+	l.blend.Forget(keep)
+	targets := l.blend.Targets(coming, scratch)
+
+	toMean, least, most, slowest := scratch.Vector(n), scratch.Vector(n), scratch.Vector(n), scratch.Vector(n)
+	for k := range 3 {
+		l.priors[k] = stack.Prior{Weight: toMean, Pull: scratch.Vector(n), Least: least, Most: most}
+	}
+	l.priors[3] = stack.Prior{Weight: toMean, Pull: slowest, Least: least, Most: most}
+	zeros, mostHead := scratch.Filled(n, 0), scratch.Filled(n, mostHeadWeight)
+	head := stack.Prior{Weight: zeros, Pull: slowest, Least: zeros, Most: mostHead}
+	l.priors[4], l.priors[5] = head, head
+	reversion(n, toMean, targets, l.blend.Products)
+	assume(n, l, l.priors[:])
+	l.blend.Solve(targets, l.priors[:], scratch)
 }

@@ -5,42 +5,47 @@
 package auto
 
 import "github.com/horde/horde/horde/internal/kernel"
-import "math"
 import "github.com/horde/horde/horde/internal/journal"
 import "github.com/horde/horde/horde/internal/learner"
+import "github.com/horde/horde/horde/internal/stack"
 
-func observe(n int, l *blender, f *frame, s *learner.Step, unbroken float32) {
+func observe(n int, l *blender, f *frame, s *learner.Step, believed float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		observeGo(n, l, f, s, unbroken)
+		observeGo(n, l, f, s, believed)
 		return
 	}
 	observeSIMD(
 		4*n,
 		&s.Cumulant[:n][0],
 		&l.cumulant[:n][0],
-		&l.age[:n][0],
+		&s.Rho[:n][0],
 		&l.jump[:n][0],
-		&f.reading[:n][0],
+		&l.age[:n][0],
 		&l.returns[:n][0],
 		&l.counted[:n][0],
 		&s.Gamma[:n][0],
 		&l.mean[:n][0],
 		&l.ending[:n][0],
 		&l.stretch[:n][0],
+		&f.reading[:n][0],
+		&f.hold[:n][0],
 		&f.shift[:n][0],
 		&f.guess[toMean][:n][0],
 		&l.averages[0][:n][0],
 		&l.averages[1][:n][0],
 		&l.averages[2][:n][0],
-		unbroken,
+		&f.term[0][:n][0],
+		&f.term[1][:n][0],
+		&f.term[2][:n][0],
 		0,
 		mostJumps,
-		math.MaxFloat32,
-		warmUp+1,
+		hugeHead,
 		oldest,
-		fitPeriod,
+		warmUp+1,
 		1,
 		tiny,
+		believed,
+		1-believed,
 		1-1/frames0,
 		1-1/frames1,
 		1-1/frames2,
@@ -49,37 +54,56 @@ func observe(n int, l *blender, f *frame, s *learner.Step, unbroken float32) {
 }
 
 //go:noescape
-func observeSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, avx512 bool)
+func observeSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, avx512 bool)
 
-func predict(n int, l *blender, f *frame, s *learner.Step, unbroken float32) {
+func rest(n int, l *blender, s *learner.Step, share float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		predictGo(n, l, f, s, unbroken)
+		restGo(n, l, s, share)
+		return
+	}
+	restSIMD(
+		4*n,
+		&s.Cumulant[:n][0],
+		&s.Gamma[:n][0],
+		&l.ending[:n][0],
+		&l.level[:n][0],
+		1,
+		tiny,
+		1-share,
+		0,
+		kernel.Active == kernel.AVX512,
+	)
+}
+
+//go:noescape
+func restSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, avx512 bool)
+
+func predict(n int, l *blender, f *frame, s *learner.Step) {
+	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
+		predictGo(n, l, f, s)
 		return
 	}
 	predictSIMD(
 		4*n,
-		&l.averages[0][:n][0],
-		&l.averages[1][:n][0],
-		&l.averages[2][:n][0],
-		&f.guess[toMean][:n][0],
-		&f.next[:n][0],
-		&f.next[n:][:n][0],
+		&s.Rho[:n][0],
 		&f.term[0][:n][0],
 		&f.term[1][:n][0],
 		&f.term[2][:n][0],
+		&f.guess[toMean][:n][0],
+		&f.next[:n][0],
+		&f.next[n:][:n][0],
 		&f.term[3][:n][0],
 		&f.term[4][:n][0],
 		&f.term[5][:n][0],
-		&l.weight[0][:n][0],
-		&l.weight[1][:n][0],
-		&l.weight[2][:n][0],
-		&l.weight[3][:n][0],
-		&l.weight[4][:n][0],
-		&l.weight[5][:n][0],
+		&l.blend.Weights[0][:n][0],
+		&l.blend.Weights[1][:n][0],
+		&l.blend.Weights[2][:n][0],
+		&l.blend.Weights[3][:n][0],
+		&l.blend.Weights[4][:n][0],
+		&l.blend.Weights[5][:n][0],
 		&f.rest[:n][0],
 		&f.blend[:n][0],
-		&f.reading[:n][0],
-		&l.stretch[:n][0],
+		&f.hold[:n][0],
 		&s.Least[:n][0],
 		&s.Most[:n][0],
 		&f.guess[toBlend][:n][0],
@@ -91,22 +115,22 @@ func predict(n int, l *blender, f *frame, s *learner.Step, unbroken float32) {
 		&f.prediction[:n][0],
 		tiny,
 		0,
-		unbroken,
 		hugeHead,
 		kernel.Active == kernel.AVX512,
 	)
 }
 
 //go:noescape
-func predictSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, vector21 *float32, vector22 *float32, vector23 *float32, vector24 *float32, vector25 *float32, vector26 *float32, vector27 *float32, vector28 *float32, vector29 *float32, vector30 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, avx512 bool)
+func predictSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, vector21 *float32, vector22 *float32, vector23 *float32, vector24 *float32, vector25 *float32, vector26 *float32, vector27 *float32, scalar0 float32, scalar1 float32, scalar2 float32, avx512 bool)
 
-func learn(n int, l *blender, f *frame, s *learner.Step, e *journal.Entry, overlap, unbroken float32) {
+func learn(n int, l *blender, f *frame, s *learner.Step, e *journal.Entry, overlap float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		learnGo(n, l, f, s, e, overlap, unbroken)
+		learnGo(n, l, f, s, e, overlap)
 		return
 	}
 	learnSIMD(
 		4*n,
+		&s.Rho[:n][0],
 		&l.cumulant[:n][0],
 		&s.Gamma[:n][0],
 		&l.stretch[:n][0],
@@ -141,7 +165,6 @@ func learn(n int, l *blender, f *frame, s *learner.Step, e *journal.Entry, overl
 		1,
 		3e-7,
 		0,
-		unbroken,
 		overlap,
 		tiny,
 		kernel.Active == kernel.AVX512,
@@ -149,28 +172,7 @@ func learn(n int, l *blender, f *frame, s *learner.Step, e *journal.Entry, overl
 }
 
 //go:noescape
-func learnSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, vector21 *float32, vector22 *float32, vector23 *float32, vector24 *float32, vector25 *float32, vector26 *float32, vector27 *float32, vector28 *float32, vector29 *float32, vector30 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, avx512 bool)
-
-func credit(n int, moment, open, term []float32, f *frame) {
-	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		creditGo(n, moment, open, term, f)
-		return
-	}
-	creditSIMD(
-		4*n,
-		&open[:n][0],
-		&moment[:n][0],
-		&f.earned[:n][0],
-		&term[:n][0],
-		&f.carry[:n][0],
-		tiny,
-		0,
-		kernel.Active == kernel.AVX512,
-	)
-}
-
-//go:noescape
-func creditSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, scalar0 float32, scalar1 float32, avx512 bool)
+func learnSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, vector21 *float32, vector22 *float32, vector23 *float32, vector24 *float32, vector25 *float32, vector26 *float32, vector27 *float32, vector28 *float32, vector29 *float32, vector30 *float32, vector31 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, avx512 bool)
 
 func judge(n int, r *record, guess []float32, f *frame) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
@@ -249,121 +251,116 @@ func weigh(n int, l *blender, f *frame) {
 		1.0/720,
 		127,
 		8388608,
-		meanPrior,
 		leastTrust,
 		kernel.Active == kernel.AVX512,
 	)
 }
 
 //go:noescape
-func weighSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, scalar14 float32, scalar15 float32, scalar16 float32, scalar17 float32, scalar18 float32, scalar19 float32, scalar20 float32, scalar21 float32, scalar22 float32, scalar23 float32, scalar24 float32, scalar25 float32, scalar26 float32, scalar27 float32, scalar28 float32, scalar29 float32, avx512 bool)
+func weighSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, scalar14 float32, scalar15 float32, scalar16 float32, scalar17 float32, scalar18 float32, scalar19 float32, scalar20 float32, scalar21 float32, scalar22 float32, scalar23 float32, scalar24 float32, scalar25 float32, scalar26 float32, scalar27 float32, scalar28 float32, avx512 bool)
 
-func addProducts(n int, sums, left, right [][]float32) {
+func schedule(n int, l *blender, keep, coming []float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		addProductsGo(n, sums, left, right)
+		scheduleGo(n, l, keep, coming)
 		return
 	}
-	addProductsSIMD(
-		4*n,
-		&sums[0][:n][0],
-		&left[0][:n][0],
-		&right[0][:n][0],
-		&sums[1][:n][0],
-		&left[1][:n][0],
-		&right[1][:n][0],
-		&sums[2][:n][0],
-		&left[2][:n][0],
-		&right[2][:n][0],
-		kernel.Active == kernel.AVX512,
-	)
-}
-
-//go:noescape
-func addProductsSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, avx512 bool)
-
-func fit(n int, l *blender) {
-	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		fitGo(n, l)
-		return
-	}
-	fitSIMD(
+	scheduleSIMD(
 		4*n,
 		&l.age[:n][0],
+		&l.Episodic[:n][0],
 		&l.ending[:n][0],
-		&l.weight[5][:n][0],
+		&l.blend.Weights[5][:n][0],
 		&l.slowRate[:n][0],
 		&l.fastRate[:n][0],
-		&l.products[0][:n][0],
-		&l.products[2][:n][0],
-		&l.products[5][:n][0],
-		&l.products[9][:n][0],
-		&l.products[14][:n][0],
-		&l.products[20][:n][0],
-		&l.jump[:n][0],
-		&l.products[1][:n][0],
-		&l.products[3][:n][0],
-		&l.products[4][:n][0],
-		&l.products[6][:n][0],
-		&l.products[7][:n][0],
-		&l.products[8][:n][0],
-		&l.products[10][:n][0],
-		&l.products[11][:n][0],
-		&l.products[12][:n][0],
-		&l.products[13][:n][0],
-		&l.products[15][:n][0],
-		&l.products[16][:n][0],
-		&l.products[17][:n][0],
-		&l.products[18][:n][0],
-		&l.products[19][:n][0],
-		&l.moments[0][:n][0],
-		&l.open[0][:n][0],
-		&l.moments[1][:n][0],
-		&l.open[1][:n][0],
-		&l.moments[2][:n][0],
-		&l.open[2][:n][0],
-		&l.moments[3][:n][0],
-		&l.open[3][:n][0],
-		&l.moments[4][:n][0],
-		&l.open[4][:n][0],
-		&l.moments[5][:n][0],
-		&l.open[5][:n][0],
 		&l.expected[:n][0],
-		&l.weight[0][:n][0],
-		&l.weight[1][:n][0],
-		&l.weight[2][:n][0],
-		&l.weight[3][:n][0],
-		&l.weight[4][:n][0],
-		1,
+		&keep[:n][0],
+		&coming[:n][0],
+		&l.jump[:n][0],
 		warmUp,
+		1,
 		0,
+		shortHorizon,
 		l.visitRate/fastVisits,
 		fastFloor,
 		slowStart,
 		l.visitRate/slowVisits,
 		slowFloor,
 		catchUp,
-		chanceWeight,
 		forgetting,
 		windowFrames,
 		windowHorizons,
-		hugeSquare,
 		fitPeriod,
+		bootstrap,
 		fitPeriod/forgetting,
 		tiny,
-		tinySquare,
-		bootstrap,
-		2,
-		ridgeSamples,
-		frames0,
-		leastRidge,
-		frames1,
-		frames2,
-		fastPrior,
-		mostAverageWeight,
-		mostHeadWeight,
 		kernel.Active == kernel.AVX512,
 	)
 }
 
 //go:noescape
-func fitSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, vector21 *float32, vector22 *float32, vector23 *float32, vector24 *float32, vector25 *float32, vector26 *float32, vector27 *float32, vector28 *float32, vector29 *float32, vector30 *float32, vector31 *float32, vector32 *float32, vector33 *float32, vector34 *float32, vector35 *float32, vector36 *float32, vector37 *float32, vector38 *float32, vector39 *float32, vector40 *float32, vector41 *float32, vector42 *float32, vector43 *float32, vector44 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, scalar14 float32, scalar15 float32, scalar16 float32, scalar17 float32, scalar18 float32, scalar19 float32, scalar20 float32, scalar21 float32, scalar22 float32, scalar23 float32, scalar24 float32, scalar25 float32, scalar26 float32, scalar27 float32, avx512 bool)
+func scheduleSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, scalar14 float32, scalar15 float32, scalar16 float32, avx512 bool)
+
+func reversion(n int, share []float32, y, a [][]float32) {
+	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
+		reversionGo(n, share, y, a)
+		return
+	}
+	reversionSIMD(
+		4*n,
+		&a[0][:n][0],
+		&a[2][:n][0],
+		&a[5][:n][0],
+		&a[9][:n][0],
+		&a[1][:n][0],
+		&a[3][:n][0],
+		&a[4][:n][0],
+		&a[6][:n][0],
+		&a[7][:n][0],
+		&a[8][:n][0],
+		&y[0][:n][0],
+		&y[1][:n][0],
+		&y[2][:n][0],
+		&y[3][:n][0],
+		&share[:n][0],
+		2,
+		0,
+		tinySquare,
+		1,
+		kernel.Active == kernel.AVX512,
+	)
+}
+
+//go:noescape
+func reversionSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, avx512 bool)
+
+func assume(n int, l *blender, p []stack.Prior) {
+	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
+		assumeGo(n, l, p)
+		return
+	}
+	assumeSIMD(
+		4*n,
+		&l.ending[:n][0],
+		&l.age[:n][0],
+		&p[0].Pull[:n][0],
+		&p[1].Pull[:n][0],
+		&p[2].Pull[:n][0],
+		&p[3].Pull[:n][0],
+		&p[0].Least[:n][0],
+		&p[0].Most[:n][0],
+		1,
+		ridgeSamples,
+		forgetting,
+		windowFrames,
+		windowHorizons,
+		frames0,
+		frames1,
+		frames2,
+		-mostAverageWeight,
+		mostAverageWeight,
+		kernel.Active == kernel.AVX512,
+	)
+}
+
+//go:noescape
+func assumeSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, avx512 bool)

@@ -6,21 +6,22 @@ package auto
 
 import "github.com/horde/horde/horde/internal/journal"
 import "github.com/horde/horde/horde/internal/learner"
+import "github.com/horde/horde/horde/internal/stack"
 
-func observe(n int, l *blender, f *frame, s *learner.Step, unbroken float32) {
-	observeGo(n, l, f, s, unbroken)
+func observe(n int, l *blender, f *frame, s *learner.Step, believed float32) {
+	observeGo(n, l, f, s, believed)
 }
 
-func predict(n int, l *blender, f *frame, s *learner.Step, unbroken float32) {
-	predictGo(n, l, f, s, unbroken)
+func rest(n int, l *blender, s *learner.Step, share float32) {
+	restGo(n, l, s, share)
 }
 
-func learn(n int, l *blender, f *frame, s *learner.Step, e *journal.Entry, overlap, unbroken float32) {
-	learnGo(n, l, f, s, e, overlap, unbroken)
+func predict(n int, l *blender, f *frame, s *learner.Step) {
+	predictGo(n, l, f, s)
 }
 
-func credit(n int, moment, open, term []float32, f *frame) {
-	creditGo(n, moment, open, term, f)
+func learn(n int, l *blender, f *frame, s *learner.Step, e *journal.Entry, overlap float32) {
+	learnGo(n, l, f, s, e, overlap)
 }
 
 func judge(n int, r *record, guess []float32, f *frame) {
@@ -31,10 +32,14 @@ func weigh(n int, l *blender, f *frame) {
 	weighGo(n, l, f)
 }
 
-func addProducts(n int, sums, left, right [][]float32) {
-	addProductsGo(n, sums, left, right)
+func schedule(n int, l *blender, keep, coming []float32) {
+	scheduleGo(n, l, keep, coming)
 }
 
-func fit(n int, l *blender) {
-	fitGo(n, l)
+func reversion(n int, share []float32, y, a [][]float32) {
+	reversionGo(n, share, y, a)
+}
+
+func assume(n int, l *blender, p []stack.Prior) {
+	assumeGo(n, l, p)
 }

@@ -176,20 +176,6 @@ func TestSpikesAndJumpsAreNotGlitches(t *testing.T) {
 	}
 }
 
-func TestABadCumulantIsQuarantinedAlone(t *testing.T) {
-	l := log{noisyWave(200, 12)}
-	l[0][100] = 0
-	h := newHorde(t, horde.Spec{Sensors: l.sensors(), GVFs: []horde.GVF{average("1 / s0", 10), average("s0", 10)}})
-	for _, frame := range l.frames() {
-		if err := h.Step(frame); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if lost := h.Quarantined(); len(lost) != 1 || lost[0].GVF != 0 || math.Abs(float64(h.Predictions()[1])) > 3 {
-		t.Errorf("quarantined %+v, and predicts %v", lost, h.Predictions())
-	}
-}
-
 func TestPredictionsIgnoreTheFuture(t *testing.T) {
 	whole := log{noisyWave(1000, 6), noisyWave(1000, 7)}
 	spec := horde.Spec{GVFs: averages([]int{0, 1})}

@@ -34,7 +34,7 @@ func Kind(actions int) *learner.Kind {
 		}
 	}
 	k.New = func(c *learner.Config) learner.Learner {
-		vector := func() []float32 { return c.Arena.Vector(c.Lanes) }
+		vector := c.Vector
 		l := &Learner{
 			Config: c, panel: journal.NewPanel(c.History, k.Shape(c.Layout), c.Phase), actions: make([]products, actions),
 			greedy: vector(), wasGreedy: vector(), gamma: vector(), zz: vector(), zh: vector(),
@@ -100,7 +100,7 @@ func (l *Learner) Greedy(lane int) int { return int(l.greedy[lane]) }
 
 // Followed returns 1 if the step into the last frame took the lane's best action, and 0 if not.
 func (l *Learner) Followed(step *learner.Step, lane int) float32 {
-	return kernel.If(!step.Gap && int(l.wasGreedy[lane]) == step.Action, 1, 0)
+	return kernel.If(int(l.wasGreedy[lane]) == step.Action, step.Rho[lane], 0)
 }
 
 // Table returns the weights.

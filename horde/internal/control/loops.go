@@ -17,8 +17,8 @@ func preferGo(n int, l *Learner, value []float32, action float32) {
 func planGo(n int, l *Learner, s *learner.Step, taken *products, u *update, rate float32) {
 	norm := l.History.Norm()
 	for i := range n {
-		delta := rate * kernel.Cut(s.Cumulant[i]+s.Gamma[i]*l.best[i]-taken.wx[i], 1e-24)
-		gamma, hx, oldZX := rate*l.gamma[i], rate*kernel.Cut(taken.hx[i], 1e-24), taken.zx[i]
+		delta := rate * s.Rho[i] * kernel.Cut(s.Cumulant[i]+s.Gamma[i]*l.best[i]-taken.wx[i], 1e-24)
+		gamma, hx, oldZX := rate*s.Rho[i]*l.gamma[i], rate*kernel.Cut(taken.hx[i], 1e-24), taken.zx[i]
 		d := kernel.If(l.wasGreedy[i] == float32(s.Action), gamma*l.Lambda[i], 0)
 		aH, bH := l.AlphaH[i]*delta, -l.AlphaH[i]*hx
 		u.d[i], u.a[i], u.b[i], u.aH[i], u.bH[i] = d, l.Alpha[i]*delta, -l.Alpha[i]*(gamma-d)*l.zh[i], aH, bH

@@ -29,7 +29,7 @@ loop:
 	BLT loop
 	RET
 
-TEXT ·planSIMD(SB), 0, $0-197
+TEXT ·planSIMD(SB), 0, $0-205
 	MOVD $0, R0
 	MOVD size+0(FP), R1
 	MOVD vector0+8(FP), R3
@@ -52,107 +52,112 @@ TEXT ·planSIMD(SB), 0, $0-197
 	MOVD vector17+144(FP), R21
 	MOVD vector18+152(FP), R22
 	MOVD vector19+160(FP), R23
+	MOVD vector20+168(FP), R24
 loop:
-	FMOVS scalar0+168(FP), F0
+	FMOVS scalar0+176(FP), F0
 	VDUP V0.S[0], V0.S4
 	WORD $0x3ce06861 // ldr 1, 3, 0
-	WORD $0x3ce06882 // ldr 2, 4, 0
-	WORD $0x3ce068a3 // ldr 3, 5, 0
+	WORD $0x6e21dc00 // fmul 0, 0, 1
+	WORD $0x3ce06881 // ldr 1, 4, 0
+	WORD $0x3ce068a2 // ldr 2, 5, 0
+	WORD $0x3ce068c3 // ldr 3, 6, 0
 	WORD $0x4e23cc41 // fmla 1, 2, 3
-	WORD $0x3ce068c2 // ldr 2, 6, 0
+	WORD $0x3ce068e2 // ldr 2, 7, 0
 	WORD $0x4ea2d421 // fsub 1, 1, 2
-	FMOVS scalar1+172(FP), F2
+	FMOVS scalar1+180(FP), F2
 	VDUP V2.S[0], V2.S4
-	FMOVS scalar2+176(FP), F3
+	FMOVS scalar2+184(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x4ea1d463 // fsub 3, 3, 1
 	WORD $0x4e23f424 // fmax 4, 1, 3
-	FMOVS scalar2+176(FP), F3
+	FMOVS scalar2+184(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6ea4e442 // fcmgt 2, 2, 4
 	WORD $0x6e611c62 // bsl 2, 3, 1
 	WORD $0x6e22dc00 // fmul 0, 0, 2
-	FMOVS scalar0+168(FP), F1
+	FMOVS scalar0+176(FP), F1
 	VDUP V1.S[0], V1.S4
-	WORD $0x3ce068e2 // ldr 2, 7, 0
+	WORD $0x3ce06862 // ldr 2, 3, 0
 	WORD $0x6e22dc21 // fmul 1, 1, 2
-	FMOVS scalar0+168(FP), F2
+	WORD $0x3ce06902 // ldr 2, 8, 0
+	WORD $0x6e22dc21 // fmul 1, 1, 2
+	FMOVS scalar0+176(FP), F2
 	VDUP V2.S[0], V2.S4
-	WORD $0x3ce06903 // ldr 3, 8, 0
-	FMOVS scalar1+172(FP), F4
+	WORD $0x3ce06923 // ldr 3, 9, 0
+	FMOVS scalar1+180(FP), F4
 	VDUP V4.S[0], V4.S4
-	FMOVS scalar2+176(FP), F5
+	FMOVS scalar2+184(FP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x4ea3d4a5 // fsub 5, 5, 3
 	WORD $0x4e25f466 // fmax 6, 3, 5
-	FMOVS scalar2+176(FP), F5
+	FMOVS scalar2+184(FP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6ea6e484 // fcmgt 4, 4, 6
 	WORD $0x6e631ca4 // bsl 4, 5, 3
 	WORD $0x6e24dc42 // fmul 2, 2, 4
-	WORD $0x3ce06923 // ldr 3, 9, 0
-	WORD $0x3ce06944 // ldr 4, 10, 0
-	FMOVS scalar3+180(FP), F5
+	WORD $0x3ce06943 // ldr 3, 10, 0
+	WORD $0x3ce06964 // ldr 4, 11, 0
+	FMOVS scalar3+188(FP), F5
 	VDUP V5.S[0], V5.S4
-	WORD $0x3ce06966 // ldr 6, 11, 0
+	WORD $0x3ce06986 // ldr 6, 12, 0
 	WORD $0x6e26dc27 // fmul 7, 1, 6
-	FMOVS scalar2+176(FP), F6
+	FMOVS scalar2+184(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x4e25e484 // fcmeq 4, 4, 5
 	WORD $0x6e661ce4 // bsl 4, 7, 6
-	WORD $0x3ce06985 // ldr 5, 12, 0
+	WORD $0x3ce069a5 // ldr 5, 13, 0
 	WORD $0x6e20dca5 // fmul 5, 5, 0
-	WORD $0x3ce06986 // ldr 6, 12, 0
-	FMOVS scalar2+176(FP), F7
+	WORD $0x3ce069a6 // ldr 6, 13, 0
+	FMOVS scalar2+184(FP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x4ea6d4e7 // fsub 7, 7, 6
 	WORD $0x6e22dce7 // fmul 7, 7, 2
-	WORD $0x3ce069a6 // ldr 6, 13, 0
+	WORD $0x3ce069c6 // ldr 6, 14, 0
 	WORD $0x6e20dcc6 // fmul 6, 6, 0
-	WORD $0x3ce069a8 // ldr 8, 13, 0
-	FMOVS scalar2+176(FP), F9
+	WORD $0x3ce069c8 // ldr 8, 14, 0
+	FMOVS scalar2+184(FP), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x4ea8d529 // fsub 9, 9, 8
 	WORD $0x4ea4d421 // fsub 1, 1, 4
 	WORD $0x6e21dd29 // fmul 9, 9, 1
-	WORD $0x3ce069c1 // ldr 1, 14, 0
+	WORD $0x3ce069e1 // ldr 1, 15, 0
 	WORD $0x6e21dd29 // fmul 9, 9, 1
-	WORD $0x3ca069e4 // str 4, 15, 0
-	WORD $0x3ca06a06 // str 6, 16, 0
-	WORD $0x3ca06a29 // str 9, 17, 0
-	WORD $0x3ca06a65 // str 5, 19, 0
-	WORD $0x3ca06a87 // str 7, 20, 0
-	WORD $0x3ce069c1 // ldr 1, 14, 0
+	WORD $0x3ca06a04 // str 4, 16, 0
+	WORD $0x3ca06a26 // str 6, 17, 0
+	WORD $0x3ca06a69 // str 9, 19, 0
+	WORD $0x3ca06a85 // str 5, 20, 0
+	WORD $0x3ca06aa7 // str 7, 21, 0
+	WORD $0x3ce069e1 // ldr 1, 15, 0
 	WORD $0x4e21cc82 // fmla 2, 4, 1
-	FMOVS scalar4+184(FP), F1
+	FMOVS scalar4+192(FP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x4e23cc81 // fmla 1, 4, 3
 	WORD $0x6e24dc86 // fmul 6, 4, 4
-	WORD $0x3ce06aa8 // ldr 8, 21, 0
+	WORD $0x3ce06ac8 // ldr 8, 22, 0
 	WORD $0x6e28dcc6 // fmul 6, 6, 8
 	WORD $0x4e23cc86 // fmla 6, 4, 3
 	WORD $0x4e21d4c6 // fadd 6, 6, 1
 	WORD $0x6e22dc00 // fmul 0, 0, 2
-	WORD $0x3ca06ac0 // str 0, 22, 0
-	FMOVS scalar0+168(FP), F0
+	WORD $0x3ca06ae0 // str 0, 23, 0
+	FMOVS scalar0+176(FP), F0
 	VDUP V0.S[0], V0.S4
-	WORD $0x3ce06983 // ldr 3, 12, 0
+	WORD $0x3ce069a3 // ldr 3, 13, 0
 	WORD $0x6e23dc00 // fmul 0, 0, 3
-	FMOVS scalar5+188(FP), F3
+	FMOVS scalar5+196(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x4ea0d463 // fsub 3, 3, 0
-	FMOVS scalar6+192(FP), F0
+	FMOVS scalar6+200(FP), F0
 	VDUP V0.S[0], V0.S4
 	WORD $0x4e20f463 // fmax 3, 3, 0
-	WORD $0x3ca06ae3 // str 3, 23, 0
-	WORD $0x3ce06ae0 // ldr 0, 23, 0
+	WORD $0x3ca06b03 // str 3, 24, 0
+	WORD $0x3ce06b00 // ldr 0, 24, 0
 	WORD $0x6e22dc00 // fmul 0, 0, 2
 	WORD $0x4e26cca0 // fmla 0, 5, 6
 	WORD $0x4e21cce0 // fmla 0, 7, 1
-	WORD $0x3ce06881 // ldr 1, 4, 0
-	WORD $0x3ca069c0 // str 0, 14, 0
-	WORD $0x3ca06aa6 // str 6, 21, 0
-	WORD $0x3ca068e1 // str 1, 7, 0
+	WORD $0x3ce068a1 // ldr 1, 5, 0
+	WORD $0x3ca069e0 // str 0, 15, 0
+	WORD $0x3ca06ac6 // str 6, 22, 0
+	WORD $0x3ca06901 // str 1, 8, 0
 	ADD $16, R0
 	CMP R1, R0
 	BLT loop

@@ -35,6 +35,7 @@ func plan(n int, l *Learner, s *learner.Step, taken *products, u *update, rate f
 	norm := l.History.Norm()
 	planSIMD(
 		4*n,
+		&s.Rho[:n][0],
 		&s.Cumulant[:n][0],
 		&s.Gamma[:n][0],
 		&l.best[:n][0],
@@ -67,7 +68,7 @@ func plan(n int, l *Learner, s *learner.Step, taken *products, u *update, rate f
 }
 
 //go:noescape
-func planSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, avx512 bool)
+func planSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, avx512 bool)
 
 func share(n int, l *Learner, u *update, e *journal.Entry, action int, c float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {

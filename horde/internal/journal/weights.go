@@ -28,3 +28,15 @@ func (p *Panel) ApplyGain(w *Workspace) {
 func (p *Panel) Forget(feature, count int) {
 	p.forgotten = append(p.forgotten, [2]int{feature, feature + count})
 }
+
+// Clear zeroes a lane's weights and traces, and sets its gain to 1. Call it after Flush.
+func (p *Panel) Clear(lane int) {
+	p.Lock()
+	defer p.Unlock()
+	for i := lane; i < len(p.Rows); i += p.Width {
+		p.Rows[i] = 0
+	}
+	if p.gain != nil {
+		p.gain[lane], p.nextGain[lane] = 1, 1
+	}
+}

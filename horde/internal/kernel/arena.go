@@ -39,6 +39,14 @@ func (a *Arena) Vector(n int) []float32 {
 	return vector
 }
 
+// Reserve returns n zeros whose memory is taken up only as they are written.
+func (a *Arena) Reserve(n int) []float32 {
+	if block := a.mapZeros(n); block != nil {
+		return block
+	}
+	return make([]float32, n)
+}
+
 // Filled returns n copies of the value, with n a multiple of [Lanes].
 func (a *Arena) Filled(n int, value float32) []float32 {
 	vector := a.Vector(n)

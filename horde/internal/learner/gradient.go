@@ -36,7 +36,7 @@ type gradient struct {
 
 func newGradient(c *Config, beta float32) *gradient {
 	l := &gradient{td: makeTD(c), beta: beta}
-	l.hx, l.zx, l.zz, l.zh, l.pending = l.vector(), l.vector(), l.vector(), l.vector(), l.vector()
+	l.hx, l.zx, l.zz, l.zh, l.pending = c.Vector(), c.Vector(), c.Vector(), c.Vector(), c.Vector()
 	l.gain, l.shrinker = l.panel.Gain()[c.Lanes:], NewShrinker(c, l.panel, beta)
 	return l
 }
@@ -63,7 +63,7 @@ type adaptive struct {
 
 func newAdaptive(c *Config) Learner {
 	l := &adaptive{gradient: newGradient(c, 1), most: c.Alpha, mostH: c.AlphaH}
-	l.clip, l.Alpha, l.AlphaH, l.fallen, l.size = 1, l.vector(), l.vector(), l.vector(), l.vector()
+	l.clip, l.Alpha, l.AlphaH, l.fallen, l.size = 1, c.Vector(), c.Vector(), c.Vector(), c.Vector()
 	return l
 }
 

@@ -34,6 +34,7 @@ type Table interface {
 	Export(lane int, weights [][]float32)
 	Import(lane int, weights [][]float32)
 	Weight(feature, lane int) float32
+	Clear(lane int)
 	Forget(feature, count int)
 }
 
@@ -49,6 +50,11 @@ type Step struct {
 	// Gap says that the frame does not follow from the last one, as is so for the first.
 	// Traces end and nothing is learned.
 	Gap bool
+
+	// These are for the default learner. Number counts the horde's frames. A Wild frame is a gap whose
+	// cumulant is not to be believed. A Resting one is passed over.
+	Number        uint64
+	Wild, Resting bool
 
 	// Residual is δ(z·h), whose mean is the squared RUPEE. A gradient learner sets it in Learn.
 	Residual []float32
@@ -110,10 +116,28 @@ type Config struct {
 
 	// These are read-only. The step sizes are already divided by Norm, the bound on x·x.
 	Alpha, AlphaH, Lambda []float32
+	Episodic              []float32 // 1 where γ varies or is 1, and otherwise 0
 	Norm                  float32
 
 	// BoundedRho says that ρ is 1, not 1/μ, on a step where the policy was sure to take the action.
 	BoundedRho bool
+
+	vectors [][]float32
+}
+
+// Vector returns zeros for a learner to keep its state in. Zero must be the state of a lane that has learned nothing.
+func (c *Config) Vector() []float32 {
+	// An odd number of cache lines, or else dozens of vectors would fight over a few cache sets.
+	vector := c.Arena.Vector(c.Lanes | kernel.Lanes)[:c.Lanes]
+	c.vectors = append(c.vectors, vector)
+	return vector
+}
+
+// Clear makes a lane of every Vector zero again.
+func (c *Config) Clear(lane int) {
+	for _, vector := range c.vectors {
+		vector[lane] = 0
+	}
 }
 
 // journalled is what all learners on a journalled table have.
@@ -127,8 +151,6 @@ type journalled struct {
 func newJournalled(c *Config) journalled {
 	return journalled{Config: c, panel: journal.NewPanel(c.History, c.Kind.Shape(c.Layout), c.Phase)}
 }
-
-func (j *journalled) vector() []float32 { return j.Arena.Vector(j.Lanes) }
 
 func (j *journalled) Predict(_ *Step, w *journal.Workspace) []float32 {
 	j.next, j.nextTrace = j.panel.Read(w)

@@ -22,7 +22,7 @@ type td struct {
 
 func makeTD(c *Config) td {
 	j := newJournalled(c)
-	return td{j, j.vector(), j.vector()}
+	return td{j, c.Vector(), c.Vector()}
 }
 
 func newTD(c *Config) Learner { return new(makeTD(c)) }
@@ -40,7 +40,7 @@ type emphatic struct {
 	followOn []float32 // ργF from the step before
 }
 
-func newEmphatic(c *Config) Learner { return &emphatic{makeTD(c), c.Arena.Vector(c.Lanes)} }
+func newEmphatic(c *Config) Learner { return &emphatic{makeTD(c), c.Vector()} }
 
 func (l *emphatic) Learn(step *Step, w *journal.Workspace) {
 	weight := w.Vector(l.Lanes)
@@ -55,7 +55,7 @@ type trueOnline struct {
 }
 
 func newTrueOnline(c *Config) Learner {
-	return &trueOnline{makeTD(c), c.Arena.Vector(c.Lanes), c.Arena.Vector(c.Lanes)}
+	return &trueOnline{makeTD(c), c.Vector(), c.Vector()}
 }
 
 func (l *trueOnline) Learn(step *Step, w *journal.Workspace) {

@@ -65,7 +65,10 @@ func (p *Plan) planDiscovery() error {
 		}
 		rho := own("ρ")
 		policy := &target{policy: &policy{weights: []*signal.Expr{}, constant: true}, ratio: rho, bounded: rho, matchOnly: true}
-		p.Wiring = append(p.Wiring, Wiring{own("c"), Class{own("γ"), rho, policy, discoveredKind, discoveredAlpha, discoveredAlphaH, float32(discoveredKind.Lambda)}})
+		p.Wiring = append(p.Wiring, Wiring{own("c"), Class{
+			Gamma: own("γ"), Rho: rho, TrueRho: rho, BoundedRho: true, target: policy,
+			Kind: discoveredKind, Alpha: discoveredAlpha, AlphaH: discoveredAlphaH, Lambda: float32(discoveredKind.Lambda),
+		}})
 	}
 	return nil
 }

@@ -67,3 +67,24 @@ func (p *Plan) Keys() [][16]byte {
 	}
 	return keys
 }
+
+// Meanings returns a function that sums up what a GVF's answer depends on besides its key and the features'
+// fingerprint: the period, and how the sensors of its question and of the features are read.
+// Checkpoints store it, so it must not change between releases.
+func (p *Plan) Meanings() func(gvf int) [24]byte {
+	scope, everySensor := p.program.scope, make([]int, len(p.Spec.Sensors))
+	for i := range everySensor {
+		everySensor[i] = i
+	}
+	ofFeatures, ofAll := scope.Digest(p.featureSensors, p.definitions), scope.Digest(everySensor, p.definitions)
+	return func(gvf int) (meaning [24]byte) {
+		ofQuestion := ofAll // a prediction may depend on any
+		if ofAll != 0 && !p.readsPredictions(gvf) {
+			ofQuestion = scope.Digest(p.Sensors(gvf), p.definitions)
+		}
+		for i, part := range [...]uint64{uint64(p.Spec.Period), ofFeatures, ofQuestion} {
+			binary.LittleEndian.PutUint64(meaning[8*i:], part)
+		}
+		return meaning
+	}
+}

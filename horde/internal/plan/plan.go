@@ -9,11 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/horde/horde/horde/features"
 	"github.com/horde/horde/horde/internal/auto"
 	"github.com/horde/horde/horde/internal/control"
+	"github.com/horde/horde/horde/internal/experience"
 	"github.com/horde/horde/horde/internal/journal"
+	"github.com/horde/horde/horde/internal/kernel"
 	"github.com/horde/horde/horde/internal/learner"
 	"github.com/horde/horde/horde/internal/swift"
 	"github.com/horde/horde/horde/internal/verify"
@@ -34,6 +37,11 @@ type Plan struct {
 	Fingerprint string     // of all features
 	Norm        float32    // the bound on x·x
 	Discovery   *Discovery // nil if it is off
+	Growth      Growth
+	Experience  experience.Shape
+
+	featureSensors []int    // those that any feature reads
+	definitions    []string // by sensor
 
 	program  *program
 	policies *policies
@@ -49,13 +57,12 @@ type Wiring struct {
 // A Class is what GVFs must have in common to share a trace.
 type Class struct {
 	Gamma, Rho            Slot
+	TrueRho               Slot // π/μ, or if μ is unknown, whether the action was the target's
+	BoundedRho            bool // Rho may be whether the action matched, in place of π/μ
 	target                *target
 	Kind                  *learner.Kind
 	Alpha, AlphaH, Lambda float32
 }
-
-// BoundedRho reports whether Rho may be whether the action matched, in place of π/μ.
-func (c *Class) BoundedRho() bool { return c.Rho != c.target.ratio || c.target.matchOnly }
 
 // New checks and compiles a spec. It keeps the spec's slices, which must not change.
 func New(s spec.Spec) (*Plan, error) {
@@ -98,7 +105,15 @@ func New(s spec.Spec) (*Plan, error) {
 	}
 	p.program.seal()
 	p.Layouts = p.layOut()
+	p.featureSensors = encoder.Sensors()
+	p.definitions, _, err = p.program.scope.Definitions()
+	if err != nil {
+		return nil, err
+	}
 	p.Size = p.measure()
+	if err := p.planExperience(encoder); err != nil {
+		return nil, err
+	}
 	if s.MaxBytes > 0 && p.Size.Bytes > s.MaxBytes {
 		return nil, &spec.TooLargeError{Size: p.Size, MaxBytes: s.MaxBytes}
 	}
@@ -157,10 +172,7 @@ func (p *Plan) wireLearning(i int) (field string, err error) {
 	if err != nil {
 		return "algorithm", err
 	}
-	w.Rho = w.target.ratio
-	if gvf.Learning.Algorithm == question.Auto || !p.policies.behaviorKnown() {
-		w.Rho = w.target.bounded
-	}
+	p.wireRatios(gvf, w)
 	alpha := *cmp.Or(gvf.Learning.Alpha, &w.Kind.Alpha)
 	alphaH := cmp.Or(w.Kind.AlphaH, alpha)
 	if w.Kind == learner.AutoOffPolicy {
@@ -180,6 +192,30 @@ func (p *Plan) wireLearning(i int) (field string, err error) {
 	}
 	w.Alpha, w.AlphaH, w.Lambda = float32(alpha), float32(alphaH), float32(lambda)
 	return "", nil
+}
+
+// Stretch returns the return of a cumulant that holds at 1. It is zero for a GVF that ends on an event.
+func (p *Plan) Stretch(w *Wiring) float32 {
+	gamma := p.program.about[w.Gamma]
+	return kernel.If(gamma.Constant && gamma.Value < 1, 1/(1-gamma.Value), 0)
+}
+
+// Tick returns the cumulant of a GVF that measures a duration, and zero for any other.
+func (p *Plan) Tick(w *Wiring) float32 {
+	cumulant := p.program.about[w.Cumulant]
+	return kernel.If(cumulant.Constant && p.Stretch(w) == 0, cumulant.Value, 0)
+}
+
+func (p *Plan) wireRatios(gvf *question.GVF, w *Wiring) {
+	rho, trueRho := w.target.bounded, w.target.bounded
+	if p.policies.behaviorKnown() {
+		trueRho = w.target.ratio
+	}
+	if gvf.Learning.Algorithm != question.Auto {
+		rho = trueRho
+	}
+	w.BoundedRho = rho != w.target.ratio || w.target.matchOnly
+	w.Rho, w.TrueRho = p.program.gated(rho, w.Cumulant, w.Gamma), p.program.gated(trueRho, w.Cumulant, w.Gamma)
 }
 
 var namedKinds = map[question.Algorithm]*learner.Kind{
@@ -239,6 +275,17 @@ func (p *Plan) Networked() bool { return len(p.program.networked) > 0 || p.Disco
 func (p *Plan) Reads(gvf int) [3][]int {
 	w := &p.Wiring[gvf]
 	return [3][]int{p.program.about[w.Cumulant].Reads, p.program.about[w.Gamma].Reads, w.target.reads}
+}
+
+// Sensors returns the sensors that a GVF's question reads, in order.
+func (p *Plan) Sensors(gvf int) []int {
+	w := &p.Wiring[gvf]
+	sensors := slices.Concat(p.program.about[w.Cumulant].Sensors, p.program.about[w.Gamma].Sensors)
+	for _, weight := range w.target.weights {
+		sensors = append(sensors, weight.Sensors()...)
+	}
+	slices.Sort(sensors)
+	return slices.Compact(sensors)
 }
 
 // Scale returns what a GVF's return is multiplied by when it is published.

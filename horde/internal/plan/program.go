@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/horde/horde/horde/signal"
@@ -17,6 +18,7 @@ type program struct {
 	sensors   []sensorRun
 	direct    []formula // these read only the frame
 	networked []formula // these read predictions
+	gates     []gate
 
 	expressions map[string]*signal.Expr // by source
 	slots       map[string]Slot         // by canonical text
@@ -26,6 +28,8 @@ type program struct {
 type SlotInfo struct {
 	text     string // canonical
 	Reads    []int  // GVFs
+	Sensors  []int
+	Partial  bool // it may be undefined on some frames
 	Constant bool
 	Value    float32 // if it is constant
 
@@ -41,6 +45,9 @@ type formula struct {
 	value, until *signal.Expr
 	continuation bool
 }
+
+// A gate is a copy of an importance ratio that is zero where a cumulant or continuation is undefined.
+type gate struct{ slot, rho, cumulant, gamma Slot }
 
 func newProgram(scope *signal.Scope) *program {
 	return &program{scope: scope, expressions: map[string]*signal.Expr{}, slots: map[string]Slot{}}
@@ -79,6 +86,7 @@ func (p *program) cumulant(e *signal.Expr) Slot {
 		return at
 	}
 	known := p.scope.Sensors()[sensor]
+	p.about[at].Sensors = e.Sensors()
 	if known.Min < known.Max {
 		p.about[at].Least, p.about[at].Most = float32(known.Min), float32(known.Max)
 	}
@@ -107,10 +115,11 @@ func (p *program) continuation(gamma, until *signal.Expr) Slot {
 
 func (p *program) add(f formula) {
 	info := &p.about[f.slot]
-	info.Reads = f.value.Predictions()
+	info.Reads, info.Sensors, info.Partial = f.value.Predictions(), f.value.Sensors(), f.value.Partial()
 	_, info.Constant = f.value.Constant()
 	if f.until != nil {
 		info.Reads, info.Constant = slices.Concat(info.Reads, f.until.Predictions()), false
+		info.Sensors, info.Partial = slices.Concat(info.Sensors, f.until.Sensors()), info.Partial || f.until.Partial()
 	}
 	switch {
 	case info.Constant:
@@ -122,14 +131,29 @@ func (p *program) add(f formula) {
 	}
 }
 
+// gated returns the slot of a ratio that gives a GVF a gap wherever its question is undefined.
+func (p *program) gated(rho, cumulant, gamma Slot) Slot {
+	if !p.about[cumulant].Partial && !p.about[gamma].Partial {
+		return rho
+	}
+	at, fresh := p.reserve(fmt.Sprint("gate ", rho, cumulant, gamma))
+	if fresh {
+		p.gates = append(p.gates, gate{at, rho, cumulant, gamma})
+	}
+	return at
+}
+
 // seal ends the adding of signals.
 func (p *program) seal() {
 	p.expressions, p.slots = nil, nil
 }
 
 func (f *formula) evaluate(in *signal.Inputs) float32 {
-	if f.until != nil && f.until.Eval(in) != 0 {
-		return 0
+	if f.until != nil {
+		ends := f.until.Eval(in)
+		if ends != 0 {
+			return float32(ends - ends) // 0, unless it is undefined
+		}
 	}
 	value := float32(f.value.Eval(in))
 	if f.continuation {

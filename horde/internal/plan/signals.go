@@ -17,8 +17,9 @@ type Signals struct {
 	// lanes may run past the last slot.
 	Values []float32
 
-	program  *program
-	policies *policies
+	program   *program
+	policies  *policies
+	undefined []bool // by slot; its value is then the last that it had
 
 	// The chances of each action, for the step out of the last frame.
 	behavior []float64
@@ -28,6 +29,7 @@ type Signals struct {
 // NewSignals returns an evaluator that has seen no frame.
 func (p *Plan) NewSignals() *Signals {
 	s := &Signals{Values: make([]float32, len(p.program.about)+kernel.Lanes), program: p.program, policies: p.policies}
+	s.undefined = make([]bool, len(p.program.about))
 	for at := range p.program.about {
 		s.Values[at] = p.program.about[at].Value
 	}
@@ -61,11 +63,15 @@ func (s *Signals) ReadFrame(in *signal.Inputs, gap bool) {
 		s.ZeroRatios()
 	} else {
 		s.readAction(in)
+		s.closeGates()
 	}
 }
 
 // ReadPredictions sets the cumulants and continuations that read this frame's predictions.
-func (s *Signals) ReadPredictions(in *signal.Inputs) { s.evaluate(s.program.networked, in) }
+func (s *Signals) ReadPredictions(in *signal.Inputs) {
+	s.evaluate(s.program.networked, in)
+	s.closeGates()
+}
 
 // Choose sets the policies' chances for the step out of a frame, whose predictions they may read.
 func (s *Signals) Choose(in *signal.Inputs) {
@@ -86,11 +92,22 @@ func (s *Signals) ZeroRatios() {
 	for _, t := range s.policies.targets {
 		s.Values[t.ratio], s.Values[t.bounded] = 0, 0
 	}
+	s.closeGates()
+}
+
+func (s *Signals) closeGates() {
+	for _, g := range s.program.gates {
+		s.Values[g.slot] = kernel.If(s.undefined[g.cumulant] || s.undefined[g.gamma], 0, s.Values[g.rho])
+	}
 }
 
 func (s *Signals) evaluate(formulas []formula, in *signal.Inputs) {
 	for i := range formulas {
-		s.Values[formulas[i].slot] = formulas[i].evaluate(in)
+		at, value := formulas[i].slot, formulas[i].evaluate(in)
+		s.undefined[at] = value-value != 0
+		if !s.undefined[at] {
+			s.Values[at] = value
+		}
 	}
 }
 
@@ -114,7 +131,7 @@ func (s *Signals) readAction(in *signal.Inputs) {
 	for i, t := range p.targets {
 		var ratio, bounded float32
 		chances := s.targets[i]
-		if usable && chances[in.Action] != 0 {
+		if usable && chances[in.Action] > 0 { // not where a weight is undefined
 			ratio = float32(chances[in.Action] / behavior)
 			bounded = ratio
 			if chances[in.Action] == 1 {

@@ -33,7 +33,7 @@ func TestSignalsOfOnePlanAreIndependent(t *testing.T) {
 				s.ReadFrame(in, step == 0)
 				s.ReadPredictions(in)
 				s.Choose(in)
-				got := []float32{s.Values[w.Cumulant], s.Values[w.Gamma], s.Values[p.TrueRho(w)]}
+				got := []float32{s.Values[w.Cumulant], s.Values[w.Gamma], s.Values[w.TrueRho]}
 				if step > 0 && !slices.Equal(got, want) {
 					t.Errorf("bump %d, step %d: c, γ and ρ are %v, want %v", bump, step, got, want)
 					return

@@ -5,8 +5,9 @@ import (
 	"github.com/horde/horde/horde/internal/learner"
 )
 
-func beginGo(n int, v *visit, s *learner.Step, rate float32) {
+func beginGo(n int, v *visit, s *learner.Step) {
 	for i := range n {
+		rate := s.Rho[i] // 0 in a gap
 		v.delta[i] = rate * kernel.Cut(s.Cumulant[i]+s.Gamma[i]*v.next[i]-v.value[i], 1e-24)
 		v.decay[i] = rate * s.Gamma[i] * v.Lambda[i]
 		// One feature at its largest step size gives τ = η, which rounding must not push over.

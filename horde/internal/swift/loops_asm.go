@@ -7,13 +7,14 @@ package swift
 import "github.com/horde/horde/horde/internal/kernel"
 import "github.com/horde/horde/horde/internal/learner"
 
-func begin(n int, v *visit, s *learner.Step, rate float32) {
+func begin(n int, v *visit, s *learner.Step) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		beginGo(n, v, s, rate)
+		beginGo(n, v, s)
 		return
 	}
 	beginSIMD(
 		4*n,
+		&s.Rho[:n][0],
 		&s.Cumulant[:n][0],
 		&s.Gamma[:n][0],
 		&v.next[:n][0],
@@ -25,7 +26,6 @@ func begin(n int, v *visit, s *learner.Step, rate float32) {
 		&v.eta[:n][0],
 		&v.cut[:n][0],
 		&v.sums.moved[:n][0],
-		rate,
 		1e-24,
 		0,
 		1.00001,
@@ -35,7 +35,7 @@ func begin(n int, v *visit, s *learner.Step, rate float32) {
 }
 
 //go:noescape
-func beginSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, avx512 bool)
+func beginSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, avx512 bool)
 
 func activate(n int, v *visit) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {

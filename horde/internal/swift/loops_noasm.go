@@ -6,8 +6,8 @@ package swift
 
 import "github.com/horde/horde/horde/internal/learner"
 
-func begin(n int, v *visit, s *learner.Step, rate float32) {
-	beginGo(n, v, s, rate)
+func begin(n int, v *visit, s *learner.Step) {
+	beginGo(n, v, s)
 }
 
 func activate(n int, v *visit) {

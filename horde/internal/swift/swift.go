@@ -83,7 +83,8 @@ type visit struct {
 func newTable(c *learner.Config) learner.Learner {
 	vector := func() []float32 { return c.Arena.Vector(c.Lanes) }
 	t := &table{
-		Config: c, firstBeta: vector(), eta: vector(), mostBeta: vector(), theta: vector(), value: vector(), sums: sums{vector(), vector(), vector()},
+		Config: c, firstBeta: vector(), eta: vector(), mostBeta: vector(), theta: vector(),
+		value: c.Vector(), sums: sums{c.Vector(), c.Vector(), c.Vector()},
 		features: make([]feature, c.History.Features()), active: make([]kernel.Term, len(c.History.Active())),
 		weights: journal.NewTable(c.Arena, c.History.Features(), parts*c.Lanes),
 	}
@@ -111,7 +112,7 @@ func (t *table) Learn(step *learner.Step, w *journal.Workspace) {
 		table: t, delta: w.Vector(n), decay: w.Vector(n), cut: w.Vector(n), added: w.Vector(n), heldH: w.Vector(n), none: w.Filled(n, 0), change: w.Vector(n),
 		nextSums: sums{w.Filled(n, 0), w.Filled(n, 0), w.Filled(n, 0)},
 	}
-	begin(n, &v, step, kernel.If(step.Gap, 0, 1))
+	begin(n, &v, step)
 	slowest := slices.MaxFunc(v.decay, cmp.Compare)
 	for _, term := range t.History.Active() {
 		t.features[term.Row].next += term.Scale
@@ -155,6 +156,14 @@ func (t *table) Table() learner.Table     { return t }
 func (*table) State() [][]float32         { return nil }
 func (*table) Reserve(*journal.Workspace) {}
 func (*table) Flush(*journal.Workspace)   {}
+
+func (t *table) Clear(lane int) {
+	t.Lock()
+	defer t.Unlock()
+	for i := lane % t.Lanes; i < len(t.Rows); i += t.Lanes {
+		t.Rows[i] = 0
+	}
+}
 
 func (t *table) Forget(feature, count int) {
 	t.Lock()

@@ -25,7 +25,7 @@ const (
 	armingSteps     = 2000
 	armingHorizons  = 10
 	youngOccasions  = 128
-	youngDoubt      = 4
+	youngDoubt      = 5
 
 	// An alarm is a statistic at this many times its record.
 	peakFactor  = 16

@@ -40,6 +40,7 @@ type Transition struct {
 	Gamma, Rho []float32 // a Shared panel reads only the first of each
 	Prediction []float32 // made for this frame, unscaled
 	Gap        bool      // the frame does not follow from the last, so open returns will never be seen
+	Still      bool      // the robot stands, so there is nothing to be surprised by
 }
 
 // A Panel verifies its lanes. A lane's numbers, NaN included, never reach another.
@@ -130,7 +131,7 @@ func (p *Panel) Step(t *Transition, scratch *kernel.Scratch) {
 	p.take(t, &k)
 	p.inBlock, p.queued = p.inBlock+p.queued+1, 0
 	if p.untilFold == 0 {
-		p.fold(&k, keeps)
+		p.fold(&k, keeps, t.Still)
 		p.untilFold, p.inBlock, p.residuals = blockSteps, 0, 0
 	}
 }
@@ -170,7 +171,7 @@ func (p *Panel) guessMeans(t *Transition) {
 }
 
 // fold moves a block's sums into the totals and ages the window. It reuses the step's coefficients as scratch.
-func (p *Panel) fold(k *coefficients, keeps []float32) {
+func (p *Panel) fold(k *coefficients, keeps []float32, still bool) {
 	n, steps, w := p.config.Lanes, float32(p.inBlock), &p.weights
 	block := w
 	if p.config.Shared {
@@ -180,7 +181,9 @@ func (p *Panel) fold(k *coefficients, keeps []float32) {
 		spreadWeights(n, block, w.squares[0], w.open[0], w.starts[0], w.seen[0], w.seenSquared[0], w.length[0])
 	}
 	tally(n, &p.totals, &p.history, block, keeps, steps, float32(p.residuals), float32(p.config.Window))
-	judge(n, &p.totals, &p.history, &p.running, block, keeps, steps)
+	if !still {
+		judge(n, &p.totals, &p.history, &p.running, block, keeps, steps)
+	}
 	settle(n, &p.totals, &p.history, &p.running, block, keeps)
 	if p.config.Shared {
 		// Lanes differ in age only if some were restored and some are new. The traces of the new ones
@@ -191,5 +194,21 @@ func (p *Panel) fold(k *coefficients, keeps []float32) {
 	fadeCrosses(n, &p.running, keeps)
 }
 
-// OffPolicy reports whether ρ can be other than 1.
-func (p *Panel) OffPolicy() bool { return p.config.Ratios != OnPolicy }
+// Clear drops a lane's evidence. The next step must be a gap.
+func (p *Panel) Clear(lane int) {
+	vectors := slices.Concat(p.running.vectors(), p.totals.vectors(), p.history.vectors())
+	for i := range p.queue {
+		vectors = append(vectors, &p.queue[i].Cumulant, &p.queue[i].Prediction)
+	}
+	for _, vector := range vectors {
+		(*vector)[lane] = 0
+	}
+	if !p.config.Shared {
+		for _, vector := range p.weights.vectors() {
+			(*vector)[lane] = 0
+		}
+		for i := range p.queue {
+			p.queue[i].Rho[lane] = 0
+		}
+	}
+}

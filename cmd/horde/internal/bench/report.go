@@ -25,7 +25,7 @@ type Report struct {
 
 func (r Report) spec(w workload.Workload) horde.Spec {
 	spec := w.Spec()
-	spec.Threads, spec.MaxBytes, spec.Verification.Off = r.Threads, r.MaxBytes, !r.Verify
+	spec.Threads, spec.MaxBytes, spec.Verification.Off, spec.Experience.Off = r.Threads, r.MaxBytes, !r.Verify, !r.Verify
 	return spec
 }
 
@@ -82,7 +82,7 @@ func (r Report) Capacity(ctx context.Context) error {
 	}{
 		{"auto, verified (default)", func(w workload.Workload) (Timing, error) {
 			spec := r.spec(w)
-			spec.Verification.Off = false
+			spec.Verification.Off, spec.Experience.Off = false, false
 			for i := range spec.GVFs {
 				spec.GVFs[i].Learning = horde.Learning{}
 			}

@@ -74,7 +74,7 @@ func (c *Config) validateSensors() error {
 		return err
 	}
 	for _, s := range c.Sensors {
-		sensor, key := signal.Sensor{Name: s.Name}, child("sensors", s.Name)
+		sensor, key := signal.Sensor{Name: s.Name, Expr: s.Expr, Decoding: s.Decoding.meaning(s.Name), PerStep: s.Decoding.Wrap != 0}, child("sensors", s.Name)
 		if s.Range != nil {
 			if len(s.Range) != 2 || s.Range[0] > s.Range[1] {
 				return invalid(key+".range", "expected [low, high], but found %.8v", s.Range[:min(len(s.Range), 8)])
@@ -83,7 +83,7 @@ func (c *Config) validateSensors() error {
 		}
 		c.Spec.Sensors = append(c.Spec.Sensors, sensor)
 	}
-	c.Spec.Actions = c.Actions
+	c.Spec.Actions, c.Spec.Period = c.Actions, c.Source.Period
 	if err := checkNames("actions", c.Actions, MaxActions); err != nil {
 		return err
 	}

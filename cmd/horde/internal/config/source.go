@@ -1,7 +1,9 @@
 package config
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -47,6 +49,25 @@ type Decoding struct {
 	Signed int     `yaml:"signed"`
 	Wrap   float64 `yaml:"wrap"`
 	Latch  string  `yaml:"latch"`
+}
+
+// meaning sums up the settings that decide what a reading means. It is empty for a plain field.
+// Checkpoints depend on it, so it must not change between releases.
+func (d Decoding) meaning(name string) string {
+	var parts []string
+	note := func(set bool, text string) {
+		if set {
+			parts = append(parts, text)
+		}
+	}
+	note(d.Field != "" && d.Field != name, fmt.Sprintf("field %q", d.Field))
+	note(d.Base != 0 && d.Base != 10, fmt.Sprint("base ", d.Base))
+	note(d.Values != nil, fmt.Sprint("values ", map[string]float64(d.Values)))
+	note(d.Bit != nil, fmt.Sprint("bit ", *cmp.Or(d.Bit, new(int))))
+	note(d.Bits != nil, fmt.Sprint("bits ", d.Bits))
+	note(d.Signed != 0, fmt.Sprint("signed ", d.Signed))
+	note(d.Wrap != 0, fmt.Sprint("wrap ", d.Wrap))
+	return strings.Join(parts, ", ")
 }
 
 // Words gives the number that each word stands for.
