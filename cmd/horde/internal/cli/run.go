@@ -35,6 +35,7 @@ with the starter config. SIGHUP reloads the config.`,
 					return usagef("--source: %w", err)
 				}
 			}
+			abortOnCrash()
 			reload := make(chan os.Signal, 1)
 			signal.Notify(reload, syscall.SIGHUP)
 			signal.Ignore(syscall.SIGPIPE) // a closed log must not end the daemon with the robot moving
