@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"time"
 
 	"go.uber.org/zap"
@@ -55,9 +56,14 @@ type Options struct {
 	// passive mode, where it cannot be driven.
 	Stop     string
 	MaxSpeed int // of a Create's wheels, in mm/s
+	// Guard, if set along with Stop, is given each connection that has a descriptor.
+	Guard Guard
 
 	Logger *zap.Logger
 }
+
+// A Guard sees to it that the farewell is written to conn if this process dies before dismiss is called.
+type Guard func(conn syscall.Conn, farewell []byte) (dismiss func())
 
 // Clock names the field that holds the robot's own time. The zero Clock is none.
 type Clock struct {

@@ -101,6 +101,9 @@ func (p *Port) backlog() time.Duration {
 	return time.Duration(bytes) * bitsPerByte * time.Second / time.Duration(p.baud)
 }
 
+// SyscallConn implements syscall.Conn.
+func (p *Port) SyscallConn() (syscall.RawConn, error) { return p.file.SyscallConn() }
+
 func (p *Port) control(use func(fd int) error) error {
 	raw, err := p.file.SyscallConn()
 	if err != nil {

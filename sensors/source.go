@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"go.uber.org/zap"
@@ -193,6 +194,7 @@ func (s *Source) setProblem(problem string) {
 
 // serve runs one connection to its end. All its goroutines are gone when it returns.
 func (s *Source) serve(ctx context.Context, conn io.ReadWriteCloser, chunk []byte) error {
+	dismissGuard := s.guard(conn)
 	s.outbox.start()
 	s.mu.Lock()
 	s.stats.Up, s.stats.Problem = true, ""
@@ -217,6 +219,7 @@ func (s *Source) serve(ctx context.Context, conn io.ReadWriteCloser, chunk []byt
 		}
 	}
 	s.outbox.finish(nil)
+	dismissGuard()
 	conn.Close()
 	workers.Wait()
 
@@ -225,6 +228,14 @@ func (s *Source) serve(ctx context.Context, conn io.ReadWriteCloser, chunk []byt
 	s.stats.Up, s.now = false, time.Now()
 	s.framer.interrupt()
 	return err
+}
+
+func (s *Source) guard(conn io.ReadWriteCloser) (dismiss func()) {
+	shared, ok := conn.(syscall.Conn)
+	if !ok || s.stop == nil || s.options.Guard == nil {
+		return func() {}
+	}
+	return s.options.Guard(shared, s.farewell)
 }
 
 func (s *Source) read(conn io.Reader, chunk []byte) error {

@@ -27,6 +27,7 @@ func commands() []*cobra.Command {
 		newVersionCommand(),
 		newPortsCommand(),
 		newProbeCommand(),
+		newGuardCommand(),
 	}
 }
 

@@ -40,6 +40,7 @@ with the starter config. SIGHUP reloads the config.`,
 			signal.Notify(reload, syscall.SIGHUP)
 			signal.Ignore(syscall.SIGPIPE) // a closed log must not end the daemon with the robot moving
 			o.Reload, o.Log, o.Version = reload, logger(cmd), version()
+			o.Guard = guardStarter(cmd).Guard
 			o.Started = func(url string) { fmt.Fprintf(cmd.OutOrStdout(), "Live page: %s/\nMetrics:   %[1]s/metrics\n", url) }
 			return daemon.Run(cmd.Context(), o)
 		},

@@ -36,6 +36,7 @@ type Options struct {
 	Version string
 	Log     *zap.Logger
 	Reload  <-chan os.Signal
+	Guard   sensors.Guard
 	Started func(url string) // called once, when the page is up
 }
 
@@ -55,7 +56,7 @@ type daemon struct {
 
 // Run learns until ctx ends, then stops the robot and saves what was learned.
 func Run(ctx context.Context, o Options) error {
-	d := &daemon{Options: o, board: live.NewBoard()}
+	d := &daemon{Options: o, board: live.NewBoard(), link: link{guard: o.Guard}}
 	cfg, err := d.firstConfig(ctx)
 	switch {
 	case err != nil && ctx.Err() != nil:

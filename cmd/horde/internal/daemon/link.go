@@ -15,6 +15,7 @@ import (
 // A link is the source in use, with counts that outlast a change of source. Only the loop changes it.
 type link struct {
 	options sensors.Options
+	guard   sensors.Guard
 	refused atomic.Uint64 // frames that the pipeline could not use
 
 	mu     sync.Mutex
@@ -28,7 +29,7 @@ func (l *link) open(options sensors.Options, log *zap.Logger) error {
 		return nil
 	}
 	opened := options
-	opened.Connect, opened.Logger = endpoint.Connect(options.URL, options.Period), log
+	opened.Connect, opened.Guard, opened.Logger = endpoint.Connect(options.URL, options.Period), l.guard, log
 	past := l.past
 	if l.source != nil {
 		l.close() // a port takes one user at a time

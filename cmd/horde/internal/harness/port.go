@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
@@ -17,6 +19,7 @@ type Port struct {
 	link          string
 	robot, device *os.File
 	heard         output
+	unplugged     bool
 }
 
 // Plug makes a serial device appear at the path link. Nothing reads what the daemon writes to it
@@ -24,6 +27,9 @@ type Port struct {
 func Plug(t testing.TB, link string) *Port {
 	t.Helper()
 	robot, device, err := pty.Open()
+	if err == nil {
+		robot, err = interruptible(robot)
+	}
 	if err == nil {
 		_, err = term.MakeRaw(int(device.Fd()))
 	}
@@ -38,9 +44,20 @@ func Plug(t testing.TB, link string) *Port {
 	return p
 }
 
+// interruptible replaces a file with a copy that can be closed under a reader or writer.
+func interruptible(file *os.File) (*os.File, error) {
+	defer file.Close()
+	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	err = unix.SetNonblock(fd, true)
+	return os.NewFile(uintptr(fd), file.Name()), err
+}
+
 // Unplug makes the device vanish. The link goes first, as another terminal may take the device's name.
 func (p *Port) Unplug() {
-	if p.robot == nil {
+	if p.unplugged {
 		return
 	}
 	if err := os.Remove(p.link); err != nil {
@@ -48,7 +65,27 @@ func (p *Port) Unplug() {
 	}
 	p.robot.Close()
 	p.device.Close()
-	p.robot = nil
+	p.unplugged = true
+}
+
+// Path returns the name by which the daemon opens the port.
+func (p *Port) Path() string { return p.link }
+
+// Device returns a descriptor of the daemon's end.
+func (p *Port) Device() int { return int(p.device.Fd()) }
+
+// Read takes what the daemon writes, in place of Listen.
+func (p *Port) Read(b []byte) (int, error) { return p.robot.Read(b) }
+
+// Stream sends what next returns, every 10 ms until the port is unplugged.
+func (p *Port) Stream(next func() string) {
+	go func() {
+		for range time.Tick(10 * time.Millisecond) {
+			if _, err := p.robot.WriteString(next()); err != nil {
+				return
+			}
+		}
+	}()
 }
 
 // Say sends a line some times.

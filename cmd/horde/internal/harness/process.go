@@ -112,6 +112,18 @@ func (p *Process) Signal(signal os.Signal) {
 	}
 }
 
+// Pid returns the process's id.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
+// Suspend sends SIGSTOP, and waits until that has taken effect.
+func (p *Process) Suspend() {
+	p.t.Helper()
+	p.Signal(syscall.SIGSTOP)
+	if _, err := syscall.Wait4(p.Pid(), nil, syscall.WUNTRACED, nil); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
 // Wait waits for the process to end.
 func (p *Process) Wait() Result {
 	p.t.Helper()
