@@ -14,6 +14,9 @@ type Frame struct {
 	Action   int       // the index in Options.Actions of the action that led here; -1 if unknown
 	Gap      bool      // frames were lost before this one; never set on the first
 	Arrived  time.Time // when its newest reading came in; zero in a log
+
+	// Connection counts from 1, and is 0 in a log. When it changes, commands may have been lost.
+	Connection uint64
 }
 
 func (f *Frame) copyFrom(other *Frame) {

@@ -199,14 +199,22 @@ func (s *Source) serve(ctx context.Context, conn io.ReadWriteCloser, chunk []byt
 	s.mu.Lock()
 	s.stats.Up, s.stats.Problem = true, ""
 	s.stats.Connects++
+	s.framer.frame.Connection = s.stats.Connects
 	s.mu.Unlock()
 
 	var workers sync.WaitGroup
-	readEnded, writeEnded := make(chan error, 1), make(chan error, 1)
-	workers.Go(func() { readEnded <- s.read(conn, chunk) })
-	workers.Go(func() { writeEnded <- s.outbox.drain(conn) })
+	// A line that fails in either direction is of no use: the robot could not be stopped.
+	failed, writeEnded := make(chan error, 2), make(chan error, 1)
+	workers.Go(func() { failed <- s.read(conn, chunk) })
+	workers.Go(func() {
+		err := s.outbox.drain(conn)
+		writeEnded <- err
+		if err != nil {
+			failed <- err
+		}
+	})
 
-	err := s.pace(ctx, readEnded)
+	err := s.pace(ctx, failed)
 	if ctx.Err() != nil {
 		s.outbox.finish(s.farewell)
 		select {
@@ -272,7 +280,7 @@ func (s *Source) receive(p []byte, now time.Time) {
 }
 
 // pace does what is driven by time and not by bytes, until the connection or ctx ends.
-func (s *Source) pace(ctx context.Context, readEnded <-chan error) error {
+func (s *Source) pace(ctx context.Context, failed <-chan error) error {
 	step := time.NewTimer(time.Hour)
 	defer step.Stop()
 	watch := time.NewTicker(greetEvery)
@@ -285,7 +293,7 @@ func (s *Source) pace(ctx context.Context, readEnded <-chan error) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case err := <-readEnded:
+		case err := <-failed:
 			return err
 		case <-s.resampling:
 			s.tick(step)

@@ -188,6 +188,7 @@ func (d *daemon) loop(ctx context.Context) {
 // step serves the robot first, then those who watch, then the disk.
 func (d *daemon) step(frame *sensors.Frame) {
 	start, controller := time.Now(), d.controller.Load()
+	controller.Connected(frame.Connection)
 	if cfg := d.pipeline.Config; cfg.Behavior.Drive && cfg.Source.Action == "" {
 		frame.Action = controller.Sent(frame.Arrived)
 	}

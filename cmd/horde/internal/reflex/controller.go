@@ -32,6 +32,8 @@ type Controller struct {
 	deadline time.Time // when to send stop, or to send it again
 	closed   bool
 
+	connection uint64 // of the last frame; 0 before the first
+
 	running bool   // resume has been sent since the last stop
 	halted  string // why the robot is stopped
 	active  int    // the rule in control, or -1
@@ -56,6 +58,18 @@ func (p *Plan) Start(line Line, log *zap.Logger) *Controller {
 	}
 	c.deadman = time.AfterFunc(math.MaxInt64, c.expire)
 	return c
+}
+
+// Connected says which connection the next frame came on. After a change the robot may have missed any
+// command, or have been reset, so it is stopped and what holds is sent again.
+func (c *Controller) Connected(connection uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.Moves() && c.connection != 0 && c.connection != connection {
+		c.running, c.active = false, -1
+		c.sendStop(time.Now())
+	}
+	c.connection = connection
 }
 
 // Step acts on a frame and the predictions made from it. It does not allocate or wait.
