@@ -13,6 +13,7 @@ type Frame struct {
 	Readings []float64 // in the order of Options.Sensors
 	Action   int       // the index in Options.Actions of the action that led here; -1 if unknown
 	Gap      bool      // frames were lost before this one; never set on the first
+	Passive  bool      // a driven Create was ignoring commands in the step that led here
 	Arrived  time.Time // when its newest reading came in; zero in a log
 
 	// Connection counts from 1, and is 0 in a log. When it changes, commands may have been lost.
@@ -52,6 +53,7 @@ func (r Rejections) Total() (total uint64) {
 type Stats struct {
 	Up       bool   // connected
 	Problem  string // why no frames come, if that is known
+	Passive  bool   // a driven Create ignores commands
 	Connects uint64
 	Bytes    uint64
 

@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/horde/horde/sensors/create"
 	"github.com/horde/horde/sensors/wire"
 )
 
@@ -23,6 +24,7 @@ type framer struct {
 
 	readings *readings
 	actions  vocabulary
+	modes    create.ModeWatch
 	frame    Frame
 
 	// The step under way.
@@ -113,6 +115,9 @@ func (f *framer) absorb(rec *wire.Record, now time.Time, last bool) {
 	if f.action >= 0 && slices.Contains(rec.Slots, f.action) {
 		f.noteAction(rec)
 	}
+	if f.mode >= 0 {
+		f.noteMode(rec.Values[f.mode])
+	}
 	f.lines++
 	f.frame.Arrived = now
 }
@@ -186,7 +191,7 @@ func (f *framer) finish(count int) {
 	} else {
 		f.waitForFields(count)
 	}
-	f.frame.Action = -1
+	f.frame.Action, f.frame.Passive = -1, f.stats.Passive
 }
 
 func (f *framer) countAbsent() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/horde/horde/sensors/create"
 	"github.com/horde/horde/sensors/wire"
 )
 
@@ -84,13 +85,13 @@ func usable(v float64) bool { return math.Abs(v) <= math.MaxFloat32 }
 
 // A plan lists the fields to decode, each once, and says where each user of one finds it.
 type plan struct {
-	fields        []wire.Field
-	sensorSlots   []int32
-	action, clock int32 // -1 if not in use
+	fields              []wire.Field
+	sensorSlots         []int32
+	action, clock, mode int32 // -1 if not in use
 }
 
 func (o Options) plan() (plan, error) {
-	p := plan{action: -1, clock: -1}
+	p := plan{action: -1, clock: -1, mode: -1}
 	slots := map[string]int32{}
 	slot := func(name string, kind wire.Kind) int32 {
 		i, ok := slots[name]
@@ -117,6 +118,9 @@ func (o Options) plan() (plan, error) {
 	}
 	if o.Time.Column != "" {
 		p.clock = slot(o.Time.Column, wire.Time)
+	}
+	if o.Format == Create && o.Stop != "" {
+		p.mode = slot(create.ModeField, wire.Number)
 	}
 	return p, nil
 }

@@ -35,13 +35,13 @@ const (
 // A Source is a live robot. It connects, and reconnects, in the background until it is closed.
 // Next and Poll belong to one goroutine; the other methods may be called from any.
 type Source struct {
-	options                  Options
-	stop, greeting, farewell []byte
-	cancel                   context.CancelFunc
-	done                     chan struct{}
-	frames                   *frameQueue
-	outbox                   outbox
-	resampling               chan struct{} // tells the pacer that it has steps to end
+	options        Options
+	stop, farewell []byte
+	cancel         context.CancelFunc
+	done           chan struct{}
+	frames         *frameQueue
+	outbox         outbox
+	resampling     chan struct{} // tells the pacer that it has steps to end
 
 	mu      sync.Mutex // guards the rest
 	decoder wire.Decoder
@@ -81,9 +81,7 @@ func Open(o Options) (*Source, error) {
 	s.decoder = o.newDecoder(s.framer.fields)
 	s.farewell = s.stop
 	if o.Format == Create {
-		driving := o.Stop != ""
-		s.greeting = create.Greeting(s.framer.fields, driving)
-		s.farewell = slices.Concat(s.stop, create.Farewell(driving))
+		s.farewell = slices.Concat(s.stop, create.Farewell(o.Stop != ""))
 	}
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancel(context.Background())
@@ -233,7 +231,7 @@ func (s *Source) serve(ctx context.Context, conn io.ReadWriteCloser, chunk []byt
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stats.Up, s.now = false, time.Now()
+	s.stats.Up, s.stats.Passive, s.now = false, false, time.Now()
 	s.framer.interrupt()
 	return err
 }
@@ -285,9 +283,7 @@ func (s *Source) pace(ctx context.Context, failed <-chan error) error {
 	defer step.Stop()
 	watch := time.NewTicker(greetEvery)
 	defer watch.Stop()
-	if s.greeting != nil {
-		s.Write(s.greeting)
-	}
+	s.greet(true)
 	before, lastFrame := s.Stats(), time.Now()
 	for {
 		select {
@@ -305,9 +301,7 @@ func (s *Source) pace(ctx context.Context, failed <-chan error) error {
 				before, lastFrame = stats, now
 				continue
 			}
-			if s.greeting != nil {
-				s.Write(s.greeting)
-			}
+			s.greet(!stats.Passive)
 			if stats.Problem == "" && now.Sub(lastFrame) > max(muteAfter, s.options.Timeout) {
 				problem := s.explainSilence(stats.Bytes > before.Bytes)
 				s.setProblem(problem)

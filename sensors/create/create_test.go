@@ -124,6 +124,23 @@ func TestEncode(t *testing.T) {
 	}
 }
 
+func TestModeWatch(t *testing.T) {
+	for modes, want := range map[string]string{
+		"2210282":        "yynnyny",
+		"33221":          "yyyyn",          // left in full mode by another program
+		"33333333333223": "yyyyyyyyyyynny", // one too high
+	} {
+		var watch ModeWatch
+		got := ""
+		for _, mode := range modes {
+			got += map[bool]string{true: "y", false: "n"}[watch.Obeys(int(mode-'0'))]
+		}
+		if got != want {
+			t.Errorf("%s gave %s, want %s", modes, got, want)
+		}
+	}
+}
+
 func FuzzDecoder(f *testing.F) {
 	f.Add(published, uint8(1))
 	f.Add([]byte{19, 255, 7, 19, 19, 0, 237}, uint8(9))

@@ -137,7 +137,11 @@ func (c *Create) frame(random *rand.Rand) []byte {
 	}
 	frame := []byte{19, 0}
 	for _, id := range c.state.Packets {
-		frame = append(append(frame, id), Packet(id, n)...)
+		data := Packet(id, n)
+		if id == 35 {
+			data = []byte{map[string]byte{"passive": 1, "safe": 2}[c.state.Mode]}
+		}
+		frame = append(append(frame, id), data...)
 	}
 	frame[1] = byte(len(frame) - 2)
 	var sum byte

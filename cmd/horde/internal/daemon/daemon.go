@@ -189,7 +189,7 @@ func (d *daemon) loop(ctx context.Context) {
 func (d *daemon) step(frame *sensors.Frame) {
 	start, controller := time.Now(), d.controller.Load()
 	controller.Connected(frame.Connection)
-	if cfg := d.pipeline.Config; cfg.Behavior.Drive && cfg.Source.Action == "" {
+	if cfg := d.pipeline.Config; cfg.Behavior.Drive && cfg.Source.Action == "" && !frame.Passive {
 		frame.Action = controller.Sent(frame.Arrived)
 	}
 	d.board.Begin()

@@ -68,7 +68,7 @@ func (l *link) stats() sensors.Stats {
 func (l *link) health() live.Source {
 	s := l.stats()
 	return live.Source{
-		Up: s.Up, Problem: s.Problem,
+		Up: s.Up, Passive: s.Passive, Problem: s.Problem,
 		Rejected: s.Rejected.Total() + l.refused.Load(), Dropped: s.Skipped, Reconnects: max(s.Connects, 1) - 1,
 	}
 }

@@ -12,6 +12,7 @@ const stuckAfter = 10 * time.Second
 // Source is the state of the link to the robot.
 type Source struct {
 	Up         bool
+	Passive    bool   // the robot ignores commands
 	Rejected   uint64 // frames that could not be read
 	Dropped    uint64 // frames that the loop had no time for
 	Reconnects uint64

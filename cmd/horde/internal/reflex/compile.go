@@ -124,6 +124,9 @@ func (c *compiler) safety() (err error) {
 		return err
 	}
 	c.Source.Stop = c.text(stop)
+	if err := c.Source.Validate(); err != nil {
+		return mistake("", "a Create that is sent commands must also report its mode: %w", err)
+	}
 	c.plan.resume, err = c.optionalCommand("resume", c.Resume)
 	return err
 }

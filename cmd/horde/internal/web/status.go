@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/horde/horde/cmd/horde/internal/live"
+	"github.com/horde/horde/sensors"
 )
 
 // maxListed bounds the lists of questions and quarantines.
@@ -133,6 +134,9 @@ func problems(health live.Health, view *live.View) []string {
 	}
 	if !health.Ready && health.Source.Problem != "" {
 		list = append(list, "The source is failing: "+health.Source.Problem)
+	}
+	if health.Source.Passive {
+		list = append(list, sensors.PassiveAdvice)
 	}
 	for job, outcome := range health.Jobs {
 		if outcome.Problem != "" {
