@@ -14,7 +14,7 @@ type Frame struct {
 	Action   int       // the index in Options.Actions of the action that led here; -1 if unknown
 	Gap      bool      // frames were lost before this one; never set on the first
 	Passive  bool      // a driven Create was ignoring commands in the step that led here
-	Arrived  time.Time // when its newest reading came in; zero in a log
+	Arrived  time.Time // when its newest reading came in, or may have if it waited to be read; zero in a log
 
 	// Connection counts from 1, and is 0 in a log. When it changes, commands may have been lost.
 	Connection uint64

@@ -39,6 +39,7 @@ type framer struct {
 	heardAll bool
 
 	timing
+	backlog    backlog
 	rate       rateMeter
 	complaints [wire.Causes + 1]sampler // the last is for unknown words
 	refusal    error                    // the most telling rejection so far
@@ -52,6 +53,7 @@ func newFramer(o Options, live bool, stats *Stats, emit func(*Frame, int)) *fram
 		readings: newReadings(o, p, stats),
 		frame:    Frame{Readings: make([]float64, len(o.Sensors)), Action: -1},
 		step:     1,
+		backlog:  newBacklog(o),
 		touched:  make([]uint64, len(p.fields)),
 		required: make([]bool, len(p.fields)),
 	}
@@ -119,7 +121,9 @@ func (f *framer) absorb(rec *wire.Record, now time.Time, last bool) {
 		f.noteMode(rec.Values[f.mode])
 	}
 	f.lines++
-	f.frame.Arrived = now
+	if f.live {
+		f.frame.Arrived = f.backlog.date(now)
+	}
 }
 
 // touch notes that the step mentions some fields, and returns how many are new to it.

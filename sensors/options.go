@@ -44,6 +44,9 @@ type Options struct {
 	// Timeout is the longest silence, or jump of the robot's clock, that is not a gap.
 	// It defaults to ten periods, and at least half a second when there is no clock to go by.
 	Timeout time.Duration
+	// StaleAfter is the age at which live data are too old to act on. It defaults to Timeout, and at
+	// least half a second.
+	StaleAfter time.Duration
 
 	Columns []string // names for lines that have none
 	Sensors []Sensor
@@ -180,6 +183,7 @@ func (o Options) withDefaults() Options {
 			o.Timeout = max(o.Timeout, 500*time.Millisecond) // arrival times carry the host's hiccups
 		}
 	}
+	o.StaleAfter = cmp.Or(o.StaleAfter, max(o.Timeout, 500*time.Millisecond))
 	if o.Logger == nil {
 		o.Logger = zap.NewNop()
 	}

@@ -192,11 +192,13 @@ func (s *Source) setProblem(problem string) {
 
 // serve runs one connection to its end. All its goroutines are gone when it returns.
 func (s *Source) serve(ctx context.Context, conn io.ReadWriteCloser, chunk []byte) error {
+	opened := time.Now()
 	dismissGuard := s.guard(conn)
 	s.outbox.start()
 	s.mu.Lock()
 	s.stats.Up, s.stats.Problem = true, ""
 	s.stats.Connects++
+	s.framer.backlog.start(opened)
 	s.framer.frame.Connection = s.stats.Connects
 	s.mu.Unlock()
 
@@ -250,8 +252,8 @@ func (s *Source) read(conn io.Reader, chunk []byte) error {
 	for first := true; ; {
 		n, err := conn.Read(chunk)
 		if n > 0 {
-			now := time.Now()
 			s.mu.Lock()
+			now := time.Now()
 			if first {
 				s.decoder.Restart(serial && now.Sub(opened) < quietStart)
 				first = false
@@ -268,6 +270,7 @@ func (s *Source) read(conn io.Reader, chunk []byte) error {
 func (s *Source) receive(p []byte, now time.Time) {
 	s.now = now
 	s.stats.Bytes += uint64(len(p))
+	s.framer.backlog.read(len(p), now)
 	s.decoder.Feed(p)
 	for rec := s.decoder.Next(); rec != nil; rec = s.decoder.Next() {
 		s.framer.push(rec, now)
@@ -283,6 +286,8 @@ func (s *Source) pace(ctx context.Context, failed <-chan error) error {
 	defer step.Stop()
 	watch := time.NewTicker(greetEvery)
 	defer watch.Stop()
+	heartbeat := time.NewTicker(s.framer.backlog.heartbeat())
+	defer heartbeat.Stop()
 	s.greet(true)
 	before, lastFrame := s.Stats(), time.Now()
 	for {
@@ -295,6 +300,10 @@ func (s *Source) pace(ctx context.Context, failed <-chan error) error {
 			s.tick(step)
 		case <-step.C:
 			s.tick(step)
+		case <-heartbeat.C:
+			s.mu.Lock()
+			s.framer.backlog.beat(time.Now())
+			s.mu.Unlock()
 		case now := <-watch.C:
 			stats := s.Stats()
 			if stats.Frames > before.Frames {

@@ -121,6 +121,9 @@ func (f *framer) advanceClock(rec *wire.Record, now time.Time, row bool) time.Du
 		elapsed := t - f.last
 		// Events are stamped one by one, and may be printed a little out of order.
 		back := elapsed < 0 && (row || elapsed < -f.Period)
+		if f.live && !f.byArrival && !back && (f.Format == Create || !math.IsNaN(stamp)) {
+			f.backlog.compareClock(elapsed, now)
+		}
 		if !back && elapsed <= f.patience() {
 			if suspect && (math.IsNaN(stamp) || elapsed > f.Period*3/2) {
 				f.interrupt()

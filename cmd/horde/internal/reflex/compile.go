@@ -123,7 +123,7 @@ func (c *compiler) safety() (err error) {
 	if _, err := c.command("stop", stop); err != nil {
 		return err
 	}
-	c.Source.Stop = c.text(stop)
+	c.Source.Stop, c.Source.StaleAfter = c.text(stop), c.plan.staleAfter
 	if err := c.Source.Validate(); err != nil {
 		return mistake("", "a Create that is sent commands must also report its mode: %w", err)
 	}
