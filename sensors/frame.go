@@ -13,6 +13,7 @@ type Frame struct {
 	Readings []float64 // in the order of Options.Sensors
 	Action   int       // the index in Options.Actions of the action that led here; -1 if unknown
 	Gap      bool      // frames were lost before this one; never set on the first
+	Stale    []int     // the sensors whose readings are too old to trust, in rising order; none in a log
 	Passive  bool      // a driven Create was ignoring commands in the step that led here
 	Arrived  time.Time // when its newest reading came in, or may have if it waited to be read; zero in a log
 
@@ -21,9 +22,9 @@ type Frame struct {
 }
 
 func (f *Frame) copyFrom(other *Frame) {
-	room := f.Readings[:0]
+	readings, stale := f.Readings[:0], f.Stale[:0]
 	*f = *other
-	f.Readings = slices.Insert(room, 0, other.Readings...)
+	f.Readings, f.Stale = slices.Insert(readings, 0, other.Readings...), slices.Insert(stale, 0, other.Stale...)
 }
 
 // The lines with which a recording speaks to the log reader.

@@ -38,6 +38,9 @@ type framer struct {
 	required []bool // by slot
 	heardAll bool
 
+	cadences   []cadence // by sensor
+	firstFrame time.Time
+
 	timing
 	backlog    backlog
 	rate       rateMeter
@@ -55,6 +58,7 @@ func newFramer(o Options, live bool, stats *Stats, emit func(*Frame, int)) *fram
 		step:     1,
 		backlog:  newBacklog(o),
 		touched:  make([]uint64, len(p.fields)),
+		cadences: make([]cadence, len(o.Sensors)),
 		required: make([]bool, len(p.fields)),
 	}
 	f.readings.unknownWord = f.unknownWord
@@ -123,6 +127,7 @@ func (f *framer) absorb(rec *wire.Record, now time.Time, last bool) {
 	f.lines++
 	if f.live {
 		f.frame.Arrived = f.backlog.date(now)
+		f.noteReports(rec, f.frame.Arrived)
 	}
 }
 
@@ -190,6 +195,9 @@ func (f *framer) finish(count int) {
 		}
 		f.stats.Frames += uint64(count)
 		f.stats.Problem = ""
+		if f.live {
+			f.findStale()
+		}
 		f.emit(&f.frame, count)
 		f.frame.Gap = false
 	} else {

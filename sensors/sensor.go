@@ -3,6 +3,7 @@ package sensors
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/horde/horde/sensors/create"
 	"github.com/horde/horde/sensors/wire"
@@ -21,6 +22,10 @@ type Sensor struct {
 
 	Min, Max float64 // the range; unknown if they are equal
 	Latch    Latch
+
+	// StaleAfter is how long a live sensor may go without a value. If it is 0, that follows from the
+	// sensor's own pace, and is at least Options.StaleAfter.
+	StaleAfter time.Duration
 }
 
 // Bits is a run of Count bits, starting First bits from the least significant. The zero Bits is all.
@@ -69,6 +74,8 @@ func (s Sensor) validate() *OptionError {
 		return optionErrorf("signed", "must be a width from 2 to %d bits, such as 16", exactBits)
 	case s.Wrap != 0 && !(s.Wrap >= 2 && usable(s.Wrap)):
 		return optionErrorf("wrap", "must be the count at which the counter wraps, such as 65536")
+	case s.StaleAfter < 0:
+		return optionErrorf("stale_after", "must be positive")
 	case !usable(s.Min) || !usable(s.Max) || s.Min > s.Max:
 		return optionErrorf("range", "must be two finite numbers, the lower first")
 	}

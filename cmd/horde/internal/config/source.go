@@ -49,6 +49,8 @@ type Decoding struct {
 	Signed int     `yaml:"signed"`
 	Wrap   float64 `yaml:"wrap"`
 	Latch  string  `yaml:"latch"`
+
+	StaleAfter time.Duration `yaml:"stale_after"`
 }
 
 // meaning sums up the settings that decide what a reading means. It is empty for a plain field.
@@ -186,7 +188,7 @@ var latches = map[string]sensors.Latch{
 func (s Sensor) options(key string) (sensors.Sensor, error) {
 	d := s.Decoding
 	latch, known := latches[d.Latch]
-	out := sensors.Sensor{Name: s.Name, Field: d.Field, Base: d.Base, Values: d.Values, Signed: d.Signed, Wrap: d.Wrap, Latch: latch}
+	out := sensors.Sensor{Name: s.Name, Field: d.Field, Base: d.Base, Values: d.Values, Signed: d.Signed, Wrap: d.Wrap, Latch: latch, StaleAfter: d.StaleAfter}
 	if s.Range != nil {
 		out.Min, out.Max = s.Range[0], s.Range[1]
 	}

@@ -31,9 +31,9 @@ var (
 	buildInfo = describe("build_info", "Always 1.", "version", "goversion", "kernels")
 	interval  = describe("source_interval_seconds", "The measured time between the robot's lines.")
 	offRate   = describe("source_off_rate", "1 if steps do not come at the period, which stretches every horizon.")
-	halted    = describe("control_halted", "1 while the robot is held stopped, for stale data or a quarantine.")
+	halted    = describe("control_halted", "1 while the robot is held stopped, for stale data, a stale sensor or a quarantine.")
 	ignored   = describe("control_ignored", "1 while a driven Create is in passive mode, where it ignores commands.")
-	stops     = describe("control_halts_total", "Times that the robot was stopped, for stale data or a quarantine.")
+	stops     = describe("control_halts_total", "Times that the robot was stopped, for stale data, a stale sensor or a quarantine.")
 	fired     = describe("reflex_fired_total", "Times that a reflex began its commands.", "reflex")
 )
 

@@ -194,8 +194,9 @@ func (d *daemon) step(frame *sensors.Frame) {
 	}
 	d.board.Begin()
 	if in := d.pipeline.Step(frame); in != nil {
+		controller.Distrust(d.pipeline.Outage())
 		controller.Step(in, frame.Arrived)
-		d.board.Publish(live.Step{Readings: in.Readings, Action: in.Action, Gap: frame.Gap, Arrived: frame.Arrived, Took: time.Since(start)})
+		d.board.Publish(live.Step{Readings: in.Readings, Action: in.Action, Gap: frame.Gap, Outage: d.pipeline.Outage(), Arrived: frame.Arrived, Took: time.Since(start)})
 	} else {
 		d.link.refused.Add(1)
 	}

@@ -5,10 +5,12 @@
 package live
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/horde/horde/cmd/horde/internal/outage"
 	"github.com/horde/horde/horde"
 	"github.com/horde/horde/horde/signal"
 )
@@ -40,8 +42,24 @@ type Step struct {
 	Readings []float64
 	Action   int // -1 if unknown
 	Gap      bool
+	Outage   *outage.Outage
 	Arrived  time.Time     // when the frame's last byte did
 	Took     time.Duration // from taking the frame to having learned from it
+}
+
+// reading returns NaN for one that is withdrawn, as prediction does.
+func (s *Step) reading(sensor int) float64 {
+	if s.Outage.SensorCause(sensor) != "" {
+		return math.NaN()
+	}
+	return s.Readings[sensor]
+}
+
+func prediction(predictions []float32, gvf int, o *outage.Outage) float32 {
+	if o.GVFCause(gvf) != "" {
+		return float32(math.NaN())
+	}
+	return predictions[gvf]
 }
 
 // A Board is where the loop publishes and readers look. It outlives reloads.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/horde/horde/cmd/horde/internal/outage"
 	"github.com/horde/horde/horde"
 )
 
@@ -13,9 +14,10 @@ type Snapshot struct {
 	Step        uint64
 	Arrived     time.Time // zero until the View's first step
 	Action      int
-	Readings    []float64
+	Readings    []float64 // NaN for one that the outage withdraws
 	Predictions []float32 // NaN for a quarantined GVF
 	Greedy      []int     // the action of each of View.Control
+	Outage      *outage.Outage
 
 	quarantined []horde.Quarantine // discovery may have replaced some since
 	spreads     []Spread
@@ -26,13 +28,19 @@ type Snapshot struct {
 // Current reports whether the predictions and readings still describe the robot.
 func (s *Snapshot) Current() bool { return s.view.Current(s.Arrived) }
 
+// Prediction returns what to publish for a GVF: NaN if it is quarantined or depends on a stale sensor.
+func (s *Snapshot) Prediction(gvf int) float32 { return prediction(s.Predictions, gvf, s.Outage) }
+
+// Publishes reports whether a GVF has a Prediction.
+func (s *Snapshot) Publishes(gvf int) bool { return !math.IsNaN(float64(s.Prediction(gvf))) }
+
 // Withheld reports whether a GVF is quarantined.
 func (s *Snapshot) Withheld(gvf int) bool { return math.IsNaN(float64(s.Predictions[gvf])) }
 
 // GreedyAction returns the action that a GVF recommends, or -1.
 func (s *Snapshot) GreedyAction(gvf int) int {
 	j, ok := slices.BinarySearch(s.view.Control, gvf)
-	if !ok || s.Withheld(gvf) {
+	if !ok || !s.Publishes(gvf) {
 		return -1
 	}
 	return s.Greedy[j]
@@ -53,7 +61,11 @@ func (s *Snapshot) Check(gvf int) horde.Check {
 		nan := math.NaN()
 		return horde.Check{Error: nan, MeanError: nan, HoldError: nan, RUPEE: nan, Surprise: nan}
 	}
-	return s.evidence.checks.GVF(gvf)
+	check := s.evidence.checks.GVF(gvf)
+	if !s.Publishes(gvf) {
+		check.Surprise = math.NaN() // it is about the present
+	}
+	return check
 }
 
 // SensorSurprise returns a sensor's surprise.

@@ -54,7 +54,7 @@ func (v *View) Latest(request Request) *Row {
 		row.Step, row.Arrived, row.Action = s.Step, s.Arrived, s.Action
 		copy(row.Readings, s.Readings)
 		for j, i := range request.GVFs {
-			row.Predictions[j], row.Greedy[j] = s.Predictions[i], s.GreedyAction(i)
+			row.Predictions[j], row.Greedy[j] = s.Prediction(i), s.GreedyAction(i)
 		}
 	})
 	return row
@@ -122,9 +122,11 @@ func (s *Stream) send(step *Step, steps, sequence uint64, predictions []float32)
 		}
 	}
 	row.Step, row.Sequence, row.Arrived, row.Action, row.Gap = steps, sequence, step.Arrived, step.Action, step.Gap
-	copy(row.Readings, step.Readings)
+	for j := range min(len(row.Readings), len(step.Readings)) {
+		row.Readings[j] = step.reading(j)
+	}
 	for j, i := range s.gvfs {
-		row.Predictions[j] = predictions[i]
+		row.Predictions[j] = prediction(predictions, i, step.Outage)
 	}
 	for _, j := range s.control {
 		row.Greedy[j] = s.view.learner.Action(s.gvfs[j])

@@ -100,7 +100,10 @@ func (v *View) publish(step *Step, sequence uint64) {
 	s := v.snapshots.draft()
 	s.Step, s.Arrived, s.Action = steps, step.Arrived, step.Action
 	s.quarantined = v.learner.Quarantined()
-	copy(s.Readings, step.Readings)
+	s.Outage = step.Outage
+	for j := range step.Readings {
+		s.Readings[j] = step.reading(j)
+	}
 	copy(s.Predictions, predictions)
 	for j, i := range v.Control {
 		s.Greedy[j] = v.learner.Action(i)
@@ -113,7 +116,7 @@ func (v *View) publish(step *Step, sequence uint64) {
 	}
 	first := 1 + len(s.Readings)
 	for j, i := range v.Plan.Detail {
-		s.spreads[first+j] = v.window.add(first+j, float64(predictions[i]))
+		s.spreads[first+j] = v.window.add(first+j, float64(s.Prediction(i)))
 	}
 	v.snapshots.commit()
 	v.unchecked = true

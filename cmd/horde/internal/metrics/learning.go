@@ -83,11 +83,11 @@ type learning struct {
 	view    *live.View
 	control []int // the exported GVFs that have a greedy action
 
-	prediction, greedy, reading, sensorSurprise, stepMax *family
-	predictionSpread, readingSpread                      group[live.Spread]
-	checks                                               group[horde.Check]
-	questions, whole                                     group[live.Tally]
-	families                                             []*family
+	prediction, greedy, reading, sensorStale, sensorSurprise, stepMax *family
+	predictionSpread, readingSpread                                   group[live.Spread]
+	checks                                                            group[horde.Check]
+	questions, whole                                                  group[live.Tally]
+	families                                                          []*family
 }
 
 func newLearning(view *live.View) *learning {
@@ -107,11 +107,12 @@ func newLearning(view *live.View) *learning {
 	}
 	detail := gvfLabels(labels, view, view.Plan.Detail)
 
-	l.prediction = newFamily("horde_prediction", "A GVF's newest prediction. Absent while the robot is silent or the GVF is quarantined.",
+	l.prediction = newFamily("horde_prediction", "A GVF's newest prediction. Absent while the robot is silent, or the GVF is quarantined or depends on a stale sensor.",
 		gvfLabels(labels, view, view.Plan.Predictions))
 	l.greedy = newFamily("horde_greedy_action", "The action that a control GVF recommends, as its position in the config's actions, from 0.",
 		gvfLabels(labels, view, l.control))
-	l.reading = newFamily("horde_reading", "A sensor's newest reading. Absent while the robot is silent.", sensors)
+	l.reading = newFamily("horde_reading", "A sensor's newest reading. Absent while the robot is silent or the sensor is stale.", sensors)
+	l.sensorStale = newFamily("horde_sensor_stale", "1 for a sensor that has stopped reporting while others go on, or is derived from one.", sensors)
 	l.sensorSurprise = newFamily("horde_sensor_surprise", "Greatest surprise among the GVFs that ask about the sensor.", sensors)
 	l.stepMax = newFamily("horde_step_duration_max_seconds", "Longest step in the export window.", []labelSet{nil})
 	l.predictionSpread = newGroup(predictionSpread, detail)
@@ -119,7 +120,7 @@ func newLearning(view *live.View) *learning {
 	l.checks = newGroup(checkGauges, detail)
 	l.questions = newGroup(questionGauges, questions)
 	l.whole = newGroup(hordeGauges, []labelSet{nil})
-	l.families = slices.Concat([]*family{l.prediction, l.greedy, l.reading, l.sensorSurprise, l.stepMax},
+	l.families = slices.Concat([]*family{l.prediction, l.greedy, l.reading, l.sensorStale, l.sensorSurprise, l.stepMax},
 		l.predictionSpread.families, l.readingSpread.families, l.checks.families, l.questions.families, l.whole.families)
 	return l
 }
@@ -153,7 +154,7 @@ func (l *learning) refill(giveWay func()) []*family {
 // fillCurrent sets what is only true while frames arrive.
 func (l *learning) fillCurrent(s *live.Snapshot) {
 	for j, i := range l.view.Plan.Predictions {
-		l.prediction.set(j, float64(s.Predictions[i]))
+		l.prediction.set(j, float64(s.Prediction(i)))
 	}
 	for j, i := range l.control {
 		if action := s.GreedyAction(i); action >= 0 {
@@ -161,11 +162,15 @@ func (l *learning) fillCurrent(s *live.Snapshot) {
 		}
 	}
 	for j, i := range l.view.Plan.Detail {
-		if !s.Withheld(i) {
+		if s.Publishes(i) {
 			l.predictionSpread.set(j, s.DetailSpread(j))
 		}
 	}
 	for j, reading := range s.Readings {
+		if math.IsNaN(reading) {
+			l.sensorStale.set(j, 1)
+			continue
+		}
 		l.reading.set(j, reading)
 		l.readingSpread.set(j, s.ReadingSpread(j))
 		l.sensorSurprise.set(j, s.SensorSurprise(j))

@@ -21,6 +21,7 @@ type Pipeline struct {
 	deriver     *config.Deriver
 	log         *zap.Logger
 	inputs      signal.Inputs
+	stale       staleness
 	refused     atomic.Uint64
 	quarantined int // how many have been logged
 }
@@ -36,7 +37,9 @@ func New(cfg *config.Config, log *zap.Logger) (*Pipeline, error) {
 
 // Step learns from a frame, and returns its readings and predictions, which are valid until the next
 // step. It returns nil for a frame that cannot be used, and the next one then follows a gap.
+// It sets Gap on a frame that must not be learned from.
 func (p *Pipeline) Step(frame *sensors.Frame) *signal.Inputs {
+	p.skipStale(frame)
 	readings := p.deriver.Readings(frame.Readings, frame.Action)
 	if err := p.Horde.Step(horde.Frame{Readings: readings, Action: frame.Action, Gap: frame.Gap}); err != nil {
 		if n := p.refused.Add(1); n&(n-1) == 0 { // ever more seldom

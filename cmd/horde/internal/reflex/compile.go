@@ -28,13 +28,19 @@ type Plan struct {
 	weights    []*signal.Expr // of the driving policy, by action; nil if there is none
 	actions    []command
 	resume     command
-	needs      []named // the GVFs that anything sent depends on
+	needs      []need // the GVFs that anything sent depends on
+	reads      []int  // and the sensors
 	staleAfter time.Duration
 }
 
 type named struct {
 	gvf  int
 	name string
+}
+
+type need struct {
+	gvf         int
+	quarantined string // says so
 }
 
 // A command is ready for the wire. The zero value is none.
@@ -77,11 +83,20 @@ func Compile(spec Spec, robot Robot) (*Plan, error) {
 func (c *compiler) need(name string) (int, bool) {
 	for i := range c.Horde.GVFs {
 		if c.Horde.GVFs[i].Name == name {
-			c.plan.needs = append(c.plan.needs, named{i, name})
+			c.plan.needs = append(c.plan.needs, need{i, fmt.Sprintf("the GVF %q is quarantined", name)})
 			return i, true
 		}
 	}
 	return 0, false
+}
+
+// expression compiles source, and notes that what is sent depends on its sensors.
+func (c *compiler) expression(source string) (*signal.Expr, error) {
+	expr, err := c.scope.Compile(source)
+	if err == nil {
+		c.plan.reads = append(c.plan.reads, expr.Sensors()...)
+	}
+	return expr, err
 }
 
 // maxRules bounds the reflexes, and the predictions that are sent.
@@ -136,7 +151,7 @@ func (c *compiler) drive() error {
 		return nil
 	}
 	for action, source := range c.Horde.Behavior.Policy.Weights {
-		weight, err := c.scope.Compile(source)
+		weight, err := c.expression(source)
 		if err != nil {
 			return mistake("", "behavior.policy: %w", err)
 		}
@@ -179,7 +194,7 @@ func (c *compiler) rule(key string, r Reflex) (compiled rule, err error) {
 		compiled.every = int(min(math.Ceil(float64(r.Every)/float64(c.Source.Period)), math.MaxInt32))
 	}
 	compiled.every = max(compiled.every, len(r.Send))
-	if compiled.when, err = c.scope.Compile(r.When); err != nil {
+	if compiled.when, err = c.expression(r.When); err != nil {
 		return compiled, &Error{key + ".when", err}
 	}
 	for i, name := range r.Send {

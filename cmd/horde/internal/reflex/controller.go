@@ -1,7 +1,7 @@
 package reflex
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/horde/horde/cmd/horde/internal/outage"
 	"github.com/horde/horde/horde/signal"
 )
 
@@ -33,6 +34,8 @@ type Controller struct {
 	closed   bool
 
 	connection uint64 // of the last frame; 0 before the first
+	outage     *outage.Outage
+	blinded    string // why the outage keeps the robot stopped, if it does
 
 	running bool   // resume has been sent since the last stop
 	halted  string // why the robot is stopped
@@ -72,6 +75,26 @@ func (c *Controller) Connected(connection uint64) {
 	c.connection = connection
 }
 
+// Distrust says which readings and predictions of the next frame depend on a stale sensor.
+func (c *Controller) Distrust(o *outage.Outage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if o == c.outage {
+		return
+	}
+	stale := ""
+	for _, sensor := range c.reads {
+		stale = cmp.Or(stale, o.SensorCause(sensor))
+	}
+	for _, need := range c.needs {
+		stale = cmp.Or(stale, o.GVFCause(need.gvf))
+	}
+	c.outage, c.blinded = o, ""
+	if stale != "" {
+		c.blinded = outage.Describe(stale)
+	}
+}
+
 // Step acts on a frame and the predictions made from it. It does not allocate or wait.
 func (c *Controller) Step(in *signal.Inputs, arrived time.Time) {
 	if !c.Moves() && len(c.reported) == 0 {
@@ -82,7 +105,7 @@ func (c *Controller) Step(in *signal.Inputs, arrived time.Time) {
 	now := time.Now()
 	fresh := now.Sub(arrived) < c.staleAfter
 	if c.Moves() {
-		if cause := c.distrust(in, fresh); cause != "" {
+		if cause := c.reasonToHalt(in, fresh); cause != "" {
 			c.halt(cause, now)
 		} else {
 			c.proceed(arrived)
@@ -96,20 +119,16 @@ func (c *Controller) Step(in *signal.Inputs, arrived time.Time) {
 
 const staleData = "the data are stale"
 
-func (c *Controller) distrust(in *signal.Inputs, fresh bool) (cause string) {
+func (c *Controller) reasonToHalt(in *signal.Inputs, fresh bool) (cause string) {
 	for _, need := range c.needs {
-		if !math.IsNaN(float64(in.Predictions[need.gvf])) {
-			continue
+		if math.IsNaN(float64(in.Predictions[need.gvf])) {
+			return need.quarantined
 		}
-		if c.halted != "" && c.halted != staleData {
-			return c.halted
-		}
-		return fmt.Sprintf("the GVF %q is quarantined", need.name)
 	}
 	if !fresh {
 		return staleData
 	}
-	return ""
+	return c.blinded
 }
 
 // halt stops the robot, and has the timer say so again and again: a line can lose a command, and a
@@ -232,7 +251,8 @@ func (c *Controller) send(command command, now time.Time) {
 func (c *Controller) offerPredictions(predictions []float32) {
 	c.report = c.report[:0]
 	for _, r := range c.reported {
-		if value := float64(predictions[r.gvf]); !math.IsNaN(value) {
+		value := float64(predictions[r.gvf])
+		if !math.IsNaN(value) && c.outage.GVFCause(r.gvf) == "" {
 			c.report = append(append(c.report, r.name...), ':')
 			c.report = append(appendPlain(c.report, value), ' ')
 		}

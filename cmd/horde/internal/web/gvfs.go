@@ -85,7 +85,7 @@ func describe(view *live.View, s *live.Snapshot, gvfs []int) []gvfInfo {
 			Samples: number(check.Samples), Events: number(check.Events), Coverage: number(check.Coverage),
 		}
 		if current {
-			infos[j].Prediction, infos[j].Surprise = number(s.Predictions[i]), number(check.Surprise)
+			infos[j].Prediction, infos[j].Surprise = number(s.Prediction(i)), number(check.Surprise)
 			if action := s.GreedyAction(i); action >= 0 {
 				infos[j].Action = view.Actions[action]
 			}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/horde/horde/cmd/horde/internal/live"
+	"github.com/horde/horde/cmd/horde/internal/outage"
 	"github.com/horde/horde/sensors"
 )
 
@@ -115,6 +116,11 @@ func (a api) status(c call) error {
 		info.GVFs, info.Verified, info.Better, info.Surprised, info.Quarantined = all.GVFs, all.Verified, all.Better, all.Alarmed, all.Quarantined
 		info.RelativeError = number(all.RelativeError)
 		info.Best, info.Worst = describe(view, s, summary.Best), describe(view, s, summary.Worst)
+		if s.Outage != nil && s.Current() {
+			for _, sensor := range s.Outage.Stale[:min(len(s.Outage.Stale), maxListed)] {
+				info.Problems = append(info.Problems, "Some values are withdrawn: "+outage.Describe(sensor)+".")
+			}
+		}
 		for j := range info.SensorSurprise {
 			info.SensorSurprise[j] = number(s.SensorSurprise(j))
 		}
