@@ -84,6 +84,8 @@ type Size struct {
 	Features int
 	Active   int // features that can be on at once
 	Bytes    int64
+
+	Experience int // frames that it can keep
 }
 
 // A GVFError is a mistake in one GVF of a Spec.

@@ -85,6 +85,7 @@ func (p *Plan) planExperience(encoder *features.Encoder) error {
 	if p.Experience.Clips == 0 {
 		p.Growth = Growth{}
 	}
+	p.Size.Experience = p.Experience.Clips * p.Experience.ClipFrames
 	p.Size.Bytes += p.Experience.Bytes() + p.growthBytes()
 	return nil
 }

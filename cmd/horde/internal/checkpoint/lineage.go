@@ -23,6 +23,8 @@ const (
 	retiredSuffix  = ".retired.ckpt"
 	asideMark      = ".aside-"
 	partialSuffix  = ".partial"
+
+	usualMode = 0o666 // less the umask
 )
 
 // A lineage is the files of one set of features: the current checkpoint, the one before it, and the
@@ -45,7 +47,7 @@ func newLineage(dir, features string, log *zap.Logger) *lineage {
 }
 
 // openIfUsable returns a nil File if there is none at path, or a damaged one, which it sets aside.
-func (l *lineage) openIfUsable(path string) (*File, error) {
+func openIfUsable(path string, log *zap.Logger) (*File, error) {
 	f, err := OpenFile(path)
 	switch {
 	case errors.Is(err, ErrDamaged):
@@ -54,7 +56,7 @@ func (l *lineage) openIfUsable(path string) (*File, error) {
 		if moveErr != nil {
 			kept = path
 		}
-		l.log.Error("Not using a damaged checkpoint. Check the disk. If you have a backup, stop horde and copy it to "+path,
+		log.Error("Not using a damaged checkpoint. Check the disk. If you have a backup, stop horde and copy it to "+path,
 			zap.Error(err), zap.String("kept_as", kept))
 		return nil, nil
 	case isAbsent(err):
@@ -118,7 +120,7 @@ func (l *lineage) save(m *horde.Memory) error {
 	}
 	keys := m.Keys() // a quarantined GVF has no answer, but is not retired: it starts afresh
 	var size int64
-	err := replace(l.current, func(out io.Writer) (err error) {
+	err := replace(l.current, usualMode, func(out io.Writer) (err error) {
 		size, err = write(out, m, m.Answers(), time.Now())
 		return err
 	}, func() error {
@@ -150,12 +152,12 @@ func (l *lineage) retire(keys []key) error {
 	if asked.hasAll(l.keys) {
 		return nil
 	}
-	base, err := l.openIfUsable(l.base)
+	base, err := openIfUsable(l.base, l.log)
 	if base == nil {
 		return err
 	}
 	defer base.Close()
-	earlier, err := l.openIfUsable(l.retired)
+	earlier, err := openIfUsable(l.retired, l.log)
 	if err != nil {
 		return err
 	}
@@ -169,7 +171,7 @@ func (l *lineage) retire(keys []key) error {
 			yieldUnless(newKeySet(l.keys), earlier.Answers(), yield)
 		}
 	}
-	return replace(l.retired, func(out io.Writer) error {
+	return replace(l.retired, usualMode, func(out io.Writer) error {
 		_, err := write(out, base.memory(), answers, time.Now())
 		if earlier != nil {
 			err = errors.Join(err, earlier.Err())
@@ -180,9 +182,9 @@ func (l *lineage) retire(keys []key) error {
 
 // replace writes a file whole or not at all; ready, if given, runs just before it takes its name.
 // The directory's lock allows a fixed temporary name, so kills leave no growing litter.
-func replace(path string, fill func(io.Writer) error, ready func() error) error {
+func replace(path string, mode fs.FileMode, fill func(io.Writer) error, ready func() error) error {
 	partial := path + partialSuffix
-	out, err := os.Create(partial)
+	out, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 	if err != nil {
 		return err
 	}

@@ -11,10 +11,11 @@ type Role string
 
 // The roles.
 const (
-	Current  Role = "current"
-	Previous Role = "previous"  // the fallback
-	Retired  Role = "retired"   // answers to questions that were removed
-	SetAside Role = "set aside" // could not be used; never touched again
+	Current    Role = "current"
+	Previous   Role = "previous"   // the fallback
+	Retired    Role = "retired"    // answers to questions that were removed
+	Experience Role = "experience" // past frames
+	SetAside   Role = "set aside"  // could not be used; never touched again
 )
 
 // An Entry is a checkpoint file in a state directory.
@@ -38,8 +39,10 @@ func List(dir string) ([]Entry, error) {
 // RoleOf tells a file's role from its name, or returns "".
 func RoleOf(name string) Role {
 	switch {
-	case strings.Contains(name, currentSuffix+asideMark):
+	case strings.Contains(name, currentSuffix+asideMark), strings.Contains(name, experienceName+asideMark):
 		return SetAside
+	case strings.HasSuffix(name, experienceName):
+		return Experience
 	case strings.HasSuffix(name, previousSuffix):
 		return Previous
 	case strings.HasSuffix(name, retiredSuffix):

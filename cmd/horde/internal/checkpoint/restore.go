@@ -4,26 +4,55 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/horde/horde/horde"
 )
 
-// Restore gives h, before its first step, what was learned with the same features, and starts the
-// clock for the next save. It falls back past damaged files. It fails, having changed nothing on
+// Restore gives h, before its first step, the experience and what was learned with the same features, has it
+// relearn the rest, and starts the clock for the next save.
+// It falls back past damaged files. It fails, having changed nothing on
 // disk, if there is a checkpoint that a newer release or another user could read.
 func (s *Store) Restore(h *horde.Horde) error {
 	if s.dir == "" {
 		return nil
 	}
+	if err := s.recall(h); err != nil {
+		return err
+	}
 	files, err := s.load(h)
 	if err != nil {
 		return err
 	}
+	s.relearn(h)
 	s.follow(files, h)
 	s.schedule(files.size, 0)
 	return nil
+}
+
+// Prepare does the slow part of a reload, on any goroutine, while the horde that m is of goes on. It gives next
+// that horde's experience and answers, and has it relearn the rest. Call it during a Pause, after the wait.
+func (s *Store) Prepare(m *horde.Memory, next *horde.Horde) error {
+	_, err := s.carry(m, next)
+	if errors.Is(err, horde.ErrFeaturesChanged) {
+		err = nil
+		if s.dir != "" {
+			_, err = (&Store{dir: s.dir, log: zap.NewNop()}).load(next) // Reload will say what it finds
+		}
+	}
+	if err == nil {
+		s.relearn(next)
+	}
+	return err
+}
+
+func (s *Store) relearn(h *horde.Horde) {
+	start := time.Now()
+	if trained := h.Relearn(); trained > 0 {
+		s.log.Info("Relearned from experience", zap.Int("gvfs", trained), zap.Duration("took", time.Since(start).Round(time.Millisecond)))
+	}
 }
 
 // Reload gives next, before its first step, what old has learned. It is called between steps, and old
@@ -48,7 +77,7 @@ func (s *Store) Reload(old, next *horde.Horde) error {
 
 func (s *Store) changeFeatures(m *horde.Memory, next *horde.Horde) error {
 	if s.dir == "" {
-		s.log.Warn("The features have changed, so learning starts afresh")
+		s.log.Warn("The features have changed, so only experience carries over")
 		return nil
 	}
 	files, err := s.load(next)
@@ -65,9 +94,9 @@ func (s *Store) changeFeatures(m *horde.Memory, next *horde.Horde) error {
 // load restores h from the files of its features.
 func (s *Store) load(h *horde.Horde) (*lineage, error) {
 	files := newLineage(s.dir, h.Memory().Features, s.log)
-	f, err := files.openIfUsable(files.current)
+	f, err := openIfUsable(files.current, files.log)
 	if f == nil && err == nil {
-		f, err = files.openIfUsable(files.previous)
+		f, err = openIfUsable(files.previous, files.log)
 	}
 	if err != nil {
 		return nil, err
@@ -117,7 +146,7 @@ func (l *lineage) restore(h *horde.Horde, m *horde.Memory, latest iter.Seq[*hord
 }
 
 func (l *lineage) yieldFile(path string, skip keySet, yield func(*horde.Answer) bool) (more bool, err error) {
-	f, err := l.openIfUsable(path)
+	f, err := openIfUsable(path, l.log)
 	if f == nil {
 		return err == nil, err
 	}
@@ -130,8 +159,8 @@ func (s *Store) logFreshStart(files *lineage) {
 	others, _ := List(s.dir) // a directory that cannot be listed has been reported by Open
 	for _, other := range others {
 		if other.Role == Current && other.Path != files.current {
-			s.log.Warn("The features have changed, so learning starts afresh. What was learned before is kept: "+
-				"put back the former features and sensor ranges to continue from it", zap.String("kept", other.Path))
+			s.log.Warn("The features have changed, so only experience carries over. The former weights are kept: "+
+				"put back the former features and sensor ranges to continue from them", zap.String("kept", other.Path))
 			return
 		}
 	}

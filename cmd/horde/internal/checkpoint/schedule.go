@@ -20,11 +20,28 @@ func automaticInterval(size int64, running time.Duration) time.Duration {
 	return max(gentle, min(max(running, firstInterval), usualInterval))
 }
 
+// experienceShare is the least part of the daily writes that is left for experience, if there is any.
+const experienceShare = 0.25
+
+func (s *Store) checkpointInterval(size int64) time.Duration {
+	if s.experience.size > 0 {
+		size = int64(float64(size) / (1 - experienceShare))
+	}
+	return automaticInterval(size, time.Since(s.opened))
+}
+
+// experienceIsDue reports whether the daily writes allow the experience to be saved with a checkpoint of this size.
+func (s *Store) experienceIsDue(checkpoint int64) bool {
+	const day = float64(24 * time.Hour)
+	spare := max(bytesPerDay-float64(checkpoint)*day/float64(s.checkpointInterval(checkpoint)), experienceShare*bytesPerDay)
+	return s.interval != 0 || float64(time.Since(s.experience.written)) >= float64(s.experience.size)/spare*day
+}
+
 // schedule sets the time of the next save, counted from the start of the last.
 func (s *Store) schedule(size int64, elapsed time.Duration) {
 	interval := s.interval
 	if interval == 0 {
-		interval = automaticInterval(size, time.Since(s.opened))
+		interval = s.checkpointInterval(size)
 	}
 	due := new(atomic.Bool)
 	s.timer = time.AfterFunc(interval-elapsed, func() { due.Store(true) })

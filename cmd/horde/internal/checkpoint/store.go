@@ -48,9 +48,10 @@ type Store struct {
 	saving sync.WaitGroup
 
 	// A running save owns these.
-	timer   *time.Timer
-	lock    dirlock.Lock
-	problem string // why the last save failed
+	experience experienceFile
+	timer      *time.Timer
+	lock       dirlock.Lock
+	problem    string // why the last save failed
 }
 
 // Open locks the state directory. It fails only if another process holds it: trouble with the disk
@@ -114,7 +115,7 @@ func (s *Store) Starter(sensors []string, fresh []byte) []byte {
 }
 
 func writeFile(path string, data []byte) error {
-	return replace(path, func(out io.Writer) error {
+	return replace(path, usualMode, func(out io.Writer) error {
 		_, err := out.Write(data)
 		return err
 	}, nil)
@@ -151,18 +152,23 @@ func (s *Store) saveInBackground(m *horde.Memory) {
 	files := s.files
 	s.saving.Go(func() {
 		start := time.Now()
-		s.conclude(s.save(files, m))
+		s.conclude(s.save(files, m, s.experienceIsDue(files.size)))
 		s.schedule(files.size, time.Since(start))
 	})
 }
 
-func (s *Store) save(files *lineage, m *horde.Memory) error {
+func (s *Store) save(files *lineage, m *horde.Memory, withExperience bool) error {
 	start := time.Now()
 	if err := s.prepare(); err != nil {
 		return err
 	}
 	if err := files.save(m); err != nil {
 		return err
+	}
+	if withExperience && m.PastFrames() != nil {
+		if err := s.saveExperience(m); err != nil {
+			return errors.Join(err, s.lock.Sync())
+		}
 	}
 	s.log.Debug("Saved a checkpoint", zap.Uint64("steps", m.Steps), zap.Int64("bytes", files.size), zap.Duration("took", time.Since(start)))
 	return s.lock.Sync()
@@ -192,7 +198,7 @@ func (s *Store) Close(h *horde.Horde) error {
 		return nil
 	}
 	h.Settle()
-	if err := s.save(s.files, h.Memory()); err != nil {
+	if err := s.save(s.files, h.Memory(), true); err != nil {
 		return fmt.Errorf("cannot save what was learned: %w", err)
 	}
 	s.log.Info("Saved what was learned", zap.String("file", s.files.current), zap.Uint64("steps", h.Steps()))

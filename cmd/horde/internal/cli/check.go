@@ -70,6 +70,7 @@ func printCosts(cmd *cobra.Command, cfg *config.Config, timing pipeline.Timing) 
 	fmt.Fprintf(w, "%s is valid.\n", cfg.File)
 	fmt.Fprintf(w, "GVFs\t%s\n", comma(size.GVFs))
 	fmt.Fprintf(w, "Features\t%s, of which %s are active\n", comma(size.Features), comma(size.Active))
+	fmt.Fprintf(w, "Experience\t%s\n", experienceText(size.Experience, cfg.Source.Period))
 	fmt.Fprintf(w, "Memory\t%s of %s\n", humanize.IBytes(uint64(size.Bytes)), humanize.IBytes(uint64(cfg.Spec.MaxBytes)))
 	fmt.Fprintf(w, "Series\tabout %s, of which %s are predictions\n", comma(metrics.Series(plan, len(cfg.Sensors))), comma(len(plan.Predictions)))
 	fmt.Fprintf(w, "Sends\t%s\n", cmp.Or(cfg.ControlPlan().Describe(), "nothing to the robot"))
@@ -90,6 +91,16 @@ func printCosts(cmd *cobra.Command, cfg *config.Config, timing pipeline.Timing) 
 		fmt.Fprintf(w, "Warning: %s.\n", plan.Notice)
 	}
 	return w.Flush()
+}
+
+func experienceText(frames int, period time.Duration) string {
+	switch {
+	case frames == 0:
+		return "none is kept"
+	case period == 0:
+		return humanize.Comma(int64(frames)) + " frames"
+	}
+	return fmt.Sprintf("%s frames, or %v before any is thinned out", humanize.Comma(int64(frames)), (time.Duration(frames) * period).Round(time.Second))
 }
 
 func threeFigures(d time.Duration) time.Duration {

@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/horde/horde/cmd/horde/internal/checkpoint"
+	"github.com/horde/horde/cmd/horde/internal/reliance"
 )
 
 func newStateCommand() *cobra.Command {
@@ -107,7 +108,7 @@ func findState(args []string) (places []statePlace, err error) {
 // newest opens the current checkpoint of the features used last, or else the first that there is.
 // If that is damaged it does not quietly take an older one.
 func (p statePlace) newest() (*checkpoint.File, error) {
-	entries := slices.DeleteFunc(slices.Clone(p.entries), func(e checkpoint.Entry) bool { return e.Role == checkpoint.SetAside })
+	entries := slices.DeleteFunc(slices.Clone(p.entries), func(e checkpoint.Entry) bool { return e.Role == checkpoint.SetAside || e.Role == checkpoint.Experience })
 	newest, saved := append(entries, p.entries...)[0].Path, time.Time{}
 	for _, entry := range entries {
 		if info, err := os.Stat(entry.Path); err == nil && entry.Role == checkpoint.Current && !info.ModTime().Before(saved) {
@@ -139,18 +140,41 @@ func describeState(out io.Writer, places []statePlace) error {
 				}
 				continue
 			}
-			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%d\n",
-				f.Saved.Local().Format(time.DateTime), f.Steps, f.Count, f.FeatureCount, humanize.Bytes(uint64(f.Size)), f.Version)
+			counts := fmt.Sprintf("%d\t%d", f.Count, f.FeatureCount)
+			if f.FeatureCount == 0 { // experience
+				counts = "-\t-"
+			}
+			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%d\n", f.Saved.Local().Format(time.DateTime), f.Steps, counts, humanize.Bytes(uint64(f.Size)), f.Version)
 			f.Close()
 		}
+		describeReliance(table, place)
 		problems = append(problems, table.Flush())
 	}
 	return errors.Join(problems...)
 }
 
+// describeReliance goes by the newest checkpoint. If that cannot be read, the table above has said so.
+func describeReliance(out io.Writer, place statePlace) {
+	const mostQuestions = 30
+	f, err := place.newest()
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	var table reliance.Table
+	for answer := range f.Answers() {
+		question, _, _ := strings.Cut(answer.Name, "/")
+		table.Add(question, answer.Reliance())
+	}
+	if !table.Empty() {
+		fmt.Fprintln(out)
+		table.Write(out, "  ", mostQuestions)
+	}
+}
+
 func describeAnswers(out io.Writer, f *checkpoint.File) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "GVF\tNONZERO WEIGHTS\tLARGEST\tARRAYS")
+	fmt.Fprintln(table, "GVF\tNONZERO WEIGHTS\tLARGEST\tARRAYS\tRELIES ON")
 	for answer := range f.Answers() {
 		nonzero, largest := 0, 0.0
 		for _, weight := range checkpoint.Values(answer, "weights") {
@@ -162,7 +186,7 @@ func describeAnswers(out io.Writer, f *checkpoint.File) error {
 		for _, array := range answer.Arrays {
 			arrays = append(arrays, array.Name)
 		}
-		fmt.Fprintf(table, "%s\t%d\t%.4g\t%s\n", answer.Name, nonzero, largest, strings.Join(arrays, " "))
+		fmt.Fprintf(table, "%s\t%d\t%.4g\t%s\t%s\n", answer.Name, nonzero, largest, strings.Join(arrays, " "), reliance.Text(answer.Reliance()))
 	}
 	return errors.Join(f.Err(), table.Flush())
 }

@@ -26,16 +26,17 @@ const MaxFileSize = 8 << 20
 type Config struct {
 	Source Source `yaml:"source"`
 
-	Sensors   Sensors                      `yaml:"sensors"`
-	Actions   []string                     `yaml:"actions"`
-	Policies  map[string]map[string]string `yaml:"policies"`
-	Behavior  Behavior                     `yaml:"behavior"`
-	Features  []Feature                    `yaml:"features"`
-	Learning  Learning                     `yaml:"learning"`
-	Questions []Question                   `yaml:"questions"`
-	Verify    Verify                       `yaml:"verify"`
-	Discovery *Discovery                   `yaml:"discovery"`
-	Threads   int                          `yaml:"threads"`
+	Sensors    Sensors                      `yaml:"sensors"`
+	Actions    []string                     `yaml:"actions"`
+	Policies   map[string]map[string]string `yaml:"policies"`
+	Behavior   Behavior                     `yaml:"behavior"`
+	Features   []Feature                    `yaml:"features"`
+	Learning   Learning                     `yaml:"learning"`
+	Questions  []Question                   `yaml:"questions"`
+	Verify     Verify                       `yaml:"verify"`
+	Discovery  *Discovery                   `yaml:"discovery"`
+	Experience Experience                   `yaml:"experience"`
+	Threads    int                          `yaml:"threads"`
 
 	Control reflex.Spec `yaml:"control"`
 
@@ -115,6 +116,7 @@ func (c *Config) validate() error {
 		c.validatePolicies,
 		c.validateLearning,
 		c.validateDiscovery,
+		c.validateExperience,
 		c.expand,
 		c.checkActionsAreKnown,
 		c.measure,

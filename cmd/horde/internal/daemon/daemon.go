@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -48,6 +49,8 @@ type daemon struct {
 	// starter is what a probe wrote, if there is no config.
 	starter *starterText
 
+	reloading sync.WaitGroup // a reload that is being prepared uses the store
+
 	// A reload replaces these.
 	pipeline   *pipeline.Pipeline
 	controller atomic.Pointer[reflex.Controller]
@@ -83,6 +86,7 @@ func Run(ctx context.Context, o Options) error {
 	}()
 	d.Started(server.URL())
 	d.loop(ctx)
+	d.reloading.Wait()
 
 	if d.recorder != nil {
 		d.recorder.Close()
@@ -168,11 +172,11 @@ func (d *daemon) loop(ctx context.Context) {
 		case <-reload:
 			manager.reloading()
 			reload = nil
-			running, awaitSave := d.pipeline.Config, d.store.Pause()
-			go func() {
+			running, learned, awaitSave := d.pipeline.Config, d.pipeline.Horde.Memory(), d.store.Pause()
+			d.reloading.Go(func() {
 				awaitSave()
-				prepared <- d.prepare(running)
-			}()
+				prepared <- d.prepare(running, learned)
+			})
 		case next := <-prepared:
 			d.finishReload(next)
 			d.store.Resume()

@@ -11,17 +11,18 @@ import (
 	"github.com/horde/horde/cmd/horde/internal/endpoint"
 	"github.com/horde/horde/cmd/horde/internal/live"
 	"github.com/horde/horde/cmd/horde/internal/pipeline"
+	"github.com/horde/horde/horde"
 )
 
-// A successor is a new config and its empty horde, or why there is none.
+// A successor is a new config and its horde, or why there is none.
 type successor struct {
 	cfg      *runConfig
 	pipeline *pipeline.Pipeline
 	err      error
 }
 
-// prepare does the slow part of a reload while the loop goes on.
-func (d *daemon) prepare(running *config.Config) (next successor) {
+// prepare does the slow part of a reload while the loop goes on publishing the old answers.
+func (d *daemon) prepare(running *config.Config, learned *horde.Memory) (next successor) {
 	if next.cfg, next.err = d.load(); next.err != nil {
 		return next
 	}
@@ -29,6 +30,13 @@ func (d *daemon) prepare(running *config.Config) (next successor) {
 		return next
 	}
 	next.pipeline, next.err = pipeline.New(next.cfg.Config, d.Log)
+	if next.err != nil {
+		return next
+	}
+	next.err = d.store.Prepare(learned, next.pipeline.Horde)
+	if next.err != nil {
+		next.pipeline.Horde.Close()
+	}
 	return next
 }
 

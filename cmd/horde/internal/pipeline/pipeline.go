@@ -3,6 +3,7 @@
 package pipeline
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"go.uber.org/zap"
@@ -23,7 +24,8 @@ type Pipeline struct {
 	inputs      signal.Inputs
 	stale       staleness
 	refused     atomic.Uint64
-	quarantined int // how many have been logged
+	quarantined int   // how many have been logged
+	withheld    []int // those of them that last
 }
 
 // New returns a pipeline that has learned nothing.
@@ -49,8 +51,12 @@ func (p *Pipeline) Step(frame *sensors.Frame) *signal.Inputs {
 	}
 	if all := p.Horde.Quarantined(); len(all) > p.quarantined {
 		p.logQuarantines(all[p.quarantined:])
+		for i := p.quarantined; i < len(all); i++ {
+			p.withheld = append(p.withheld, i)
+		}
 		p.quarantined = len(all)
 	}
+	p.logReleases()
 	p.inputs = signal.Inputs{Readings: readings, Action: frame.Action, Predictions: p.Horde.Predictions()}
 	return &p.inputs
 }
@@ -67,6 +73,14 @@ func (p *Pipeline) logQuarantines(failed []horde.Quarantine) {
 			names = append(names, gvfs[failed[0].GVF].Name)
 		}
 		p.log.Error("Quarantined", zap.Strings("gvfs", names), zap.String("cause", first.Cause), zap.Uint64("steps", first.Step))
+	}
+}
+
+func (p *Pipeline) logReleases() {
+	all, before := p.Horde.Quarantined(), len(p.withheld)
+	p.withheld = slices.DeleteFunc(p.withheld, func(i int) bool { return all[i].Released != 0 })
+	if released := before - len(p.withheld); released > 0 {
+		p.log.Info("Relearned quarantined GVFs from experience", zap.Int("gvfs", released), zap.Int("still_quarantined", len(p.withheld)))
 	}
 }
 

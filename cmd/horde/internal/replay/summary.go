@@ -66,7 +66,8 @@ type Result struct {
 	RUPEE     figure `json:"rupee"`
 	Peak
 
-	Quarantine string `json:"quarantine,omitempty"` // the cause
+	ReliesOn   []horde.Reliance `json:"relies_on,omitempty"`
+	Quarantine string           `json:"quarantine,omitempty"` // the cause
 }
 
 // A figure is null in JSON where it is not known.
@@ -154,7 +155,12 @@ func (r Replay) summarize(steps uint64, peaks *peaks, elapsed time.Duration) *Su
 		}
 	}
 	for _, q := range h.Quarantined() {
-		s.GVFs[q.GVF].Quarantine = q.Cause
+		if q.Released == 0 {
+			s.GVFs[q.GVF].Quarantine = q.Cause
+		}
+	}
+	for i, reliance := range h.Reliance() {
+		s.GVFs[i].ReliesOn = reliance
 	}
 	return s
 }

@@ -32,6 +32,7 @@ func (s *Summary) WriteText(out io.Writer) error {
 		fmt.Fprintln(w, "\nVerification is off, so every GVF is unverified.")
 	}
 	s.writeQuarantines(w)
+	s.writeReliance(w)
 	return w.Flush()
 }
 
