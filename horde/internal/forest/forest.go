@@ -22,7 +22,7 @@ type Data struct {
 	Targets [][]float32 // by target and sample, on one scale
 
 	Thresholds  int // tried for each input at each node
-	LeafSamples int // the fewest in a leaf
+	LeafSamples int // the fewest in a leaf; a large node judges that by a random draw, so a rare leaf has fewer
 	Leaves      int // the most in a tree
 }
 
