@@ -31,7 +31,7 @@ func addProductsGo(n int, sums, left, right [][]float32) {
 // vetGo stops a lane from keeping anything if one of its sums has overflowed.
 func vetGo(n int, keep, sum []float32) {
 	for i := range n {
-		keep[i] = kernel.If(sum[i] < hugeSquare, keep[i], 0)
+		keep[i] = kernel.If(kernel.Abs(sum[i]) < hugeSquare, keep[i], 0)
 	}
 }
 

@@ -75,8 +75,12 @@ loop:
 	WORD $0x3ce06860 // ldr 0, 3, 0
 	FMOVS scalar0+24(FP), F1
 	VDUP V1.S[0], V1.S4
+	WORD $0x4ea0d421 // fsub 1, 1, 0
+	WORD $0x4e21f400 // fmax 0, 0, 1
+	FMOVS scalar1+28(FP), F1
+	VDUP V1.S[0], V1.S4
 	WORD $0x3ce06882 // ldr 2, 4, 0
-	FMOVS scalar1+28(FP), F3
+	FMOVS scalar0+24(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6ea0e421 // fcmgt 1, 1, 0
 	WORD $0x6e631c41 // bsl 1, 2, 3

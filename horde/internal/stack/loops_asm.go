@@ -59,8 +59,8 @@ func vet(n int, keep, sum []float32) {
 		4*n,
 		&sum[:n][0],
 		&keep[:n][0],
-		hugeSquare,
 		0,
+		hugeSquare,
 		kernel.Active == kernel.AVX512,
 	)
 }

@@ -68,6 +68,7 @@ func (s *Stack) Observe(terms, weighted [][]float32, earned, carry []float32) {
 func (s *Stack) Forget(keep []float32) {
 	for k := range s.Weights {
 		vet(len(keep), keep, s.Products[pair(k, k)])
+		vet(len(keep), keep, s.moments[k])
 	}
 	for _, group := range [...][][]float32{s.Products, s.moments, s.open} {
 		for _, sum := range group {
