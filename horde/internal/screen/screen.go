@@ -27,6 +27,8 @@ const (
 	// warmUp is how many first frames set no range: devices often start with a few wild readings.
 	warmUp = 8
 
+	hugeReading = 1e37 // larger ones are cut to this, so that no difference of two overflows
+
 	// A reading is wild if it is this many times its sensor's span outside that span. It is believed
 	// once such readings have come in so many bursts, or have used up the frames that may be refused.
 	wildSpans, wildBursts   = 4, 3
@@ -42,11 +44,12 @@ const (
 
 // A Screen judges one stream of frames. It learns each sensor's range and noise from them.
 type Screen struct {
-	sensors, restAfter int
-	frames, calm       int // accepted, and of those the latest without movement
-	action             int
-	refusable          float32
-	wasWild            bool
+	sensors      int
+	restAfter    int64
+	frames, calm int64 // accepted, and of those the latest without movement
+	action       int
+	refusable    float32
+	wasWild      bool
 
 	// By sensor:
 	reading, flags              []float32
@@ -59,7 +62,7 @@ type Screen struct {
 func New(sensors int, period time.Duration) *Screen {
 	s := &Screen{sensors: sensors, restAfter: restFrames}
 	if period > 0 {
-		s.restAfter = max(restFrames, int(restTime/period))
+		s.restAfter = max(restFrames, int64(restTime/period))
 	}
 	for _, vector := range []*[]float32{
 		&s.reading, &s.flags, &s.least, &s.most, &s.graded, &s.bursts, &s.last, &s.anchor, &s.away, &s.noise, &s.mean, &s.spread,
@@ -89,10 +92,12 @@ func (s *Screen) WarmingUp() bool { return s.frames <= warmUp }
 
 // Judge takes in the next frame, whose readings must be finite.
 func (s *Screen) Judge(readings []float32, action int) Verdict {
-	copy(s.reading, readings)
+	for i, x := range readings {
+		s.reading[i] = kernel.If(x > hugeReading, hugeReading, kernel.If(x < -hugeReading, -hugeReading, x))
+	}
 	if s.frames <= warmUp {
 		for _, vector := range [...][]float32{s.least, s.most, s.last, s.anchor, s.mean} {
-			copy(vector, readings)
+			copy(vector, s.reading)
 		}
 	}
 	s.wasWild = s.wild()
