@@ -79,7 +79,9 @@ func (t *Translator) Add(c Clip) error {
 	if len(c.Values)%t.width != 0 || !(c.Weight > 0 && c.Weight < 1e20) || c.Start > 1<<48 || t.Frames(c.Start) < t.store.Offered {
 		return errors.New("a clip is out of shape or out of order")
 	}
-	t.store.Offered = t.Frames(c.Start)
+	if start := t.Frames(c.Start); start > t.store.Offered {
+		t.store.Offered, t.merging = start, false // what is left of the last clip has no part in this one
+	}
 	for values := range slices.Chunk(c.Values, t.width) {
 		t.take(values)
 		c.Start++

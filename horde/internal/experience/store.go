@@ -72,7 +72,7 @@ type Clip struct {
 	slot int
 }
 
-// A Sample is some clips, oldest first.
+// A Sample is some clips, oldest first. Whatever holds one from a [Store] must also hold the Store.
 type Sample struct {
 	Width int
 	Clips []Clip
@@ -160,8 +160,9 @@ func NewStore(shape Shape) *Store {
 
 // Add returns room for the next frame, which stands for so many. It returns nil if the store is full.
 func (s *Store) Add(weight float32) Frame {
+	continues := s.continues(weight)
 	s.Offered++
-	if !s.continues(weight) {
+	if !continues {
 		if len(s.free) == 0 {
 			return nil
 		}
@@ -174,12 +175,13 @@ func (s *Store) Add(weight float32) Frame {
 	return last.Values[len(last.Values)-s.Width:]
 }
 
+// continues reports whether the next frame belongs in the last clip.
 func (s *Store) continues(weight float32) bool {
 	if len(s.clips) == 0 {
 		return false
 	}
 	last := &s.clips[len(s.clips)-1]
-	return len(last.Values) < cap(last.Values) && last.Weight == weight && last.Start+uint64(len(last.Values)/s.Width) == s.Offered-1
+	return len(last.Values) < cap(last.Values) && last.Weight == weight && last.Start+uint64(len(last.Values)/s.Width) == s.Offered
 }
 
 // Crowded reports whether it is time to thin the store. The room that is left lasts while that is done.
