@@ -7,6 +7,7 @@ package forest
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/horde/horde/horde/internal/kernel"
 	"github.com/horde/horde/horde/internal/pace"
@@ -20,6 +21,10 @@ type Data struct {
 	Width   int       // a multiple of kernel.Lanes
 	Weights []float32
 	Targets [][]float32 // by target and sample, on one scale
+
+	// Halved has each tree choose its splits on half of the time, in long stretches. Samples that follow each other
+	// are nearly the same, so without this every tree would take a few episodes' accidents for rules.
+	Halved bool
 
 	Thresholds  int // tried for each input at each node
 	LeafSamples int // the fewest in a leaf; a large node judges that by a random draw, so a rare leaf has fewer
@@ -54,17 +59,21 @@ func Grow(d *Data, trees int, random *rand.Rand, job *pace.Job) (*Forest, Member
 
 // Find sets each term's row to the leaf of one tree that the inputs are in.
 func (f *Forest) Find(inputs []float32, leaves []kernel.Term) {
-	for tree, at := range f.roots {
-		n := &f.nodes[at]
-		for n.input >= 0 {
-			at = n.next
-			if inputs[n.input] > n.threshold {
-				at++
-			}
-			n = &f.nodes[at]
-		}
-		leaves[tree].Row = uint32(n.next)
+	for tree, root := range f.roots {
+		leaves[tree].Row = f.leaf(root, inputs)
 	}
+}
+
+func (f *Forest) leaf(at int32, inputs []float32) uint32 {
+	n := &f.nodes[at]
+	for n.input >= 0 {
+		at = n.next
+		if inputs[n.input] > n.threshold {
+			at++
+		}
+		n = &f.nodes[at]
+	}
+	return uint32(n.next)
 }
 
 const (
@@ -72,6 +81,7 @@ const (
 	mostScored  = 96 // of a node's samples
 	mostSpanned = 24 // of those, to find the range that thresholds are drawn from
 	attempts    = 3  // to split a node
+	stretches   = 48 // of time, that the samples are cut into
 )
 
 type grower struct {
@@ -124,14 +134,11 @@ func (g *grower) project() {
 // growTree splits level by level, so that a tree which runs out of leaves is cut short evenly.
 func (g *grower) growTree() {
 	g.project()
-	all := make([]kernel.Term, len(g.Weights))
-	for sample, weight := range g.Weights {
-		all[sample] = kernel.Term{Row: uint32(sample), Scale: weight}
-	}
 	f := &g.forest
 	root := len(f.nodes)
 	f.roots, f.nodes = append(f.roots, int32(root)), append(f.nodes, node{})
-	queue := [][]kernel.Term{all} // by node
+	drawn, others := g.drawStretches()
+	queue := [][]kernel.Term{drawn} // by node
 	for i := 0; i < len(queue); i++ {
 		samples, left := queue[i], 0
 		n := node{next: int32(len(f.nodes))}
@@ -140,12 +147,37 @@ func (g *grower) growTree() {
 		}
 		if left == 0 {
 			n = node{input: -1, next: int32(f.Leaves)}
-			f.Leaves, g.members = f.Leaves+1, append(g.members, samples)
+			f.Leaves, g.members = f.Leaves+1, append(g.members, slices.Clip(samples))
 		} else {
 			f.nodes, queue = append(f.nodes, node{}, node{}), append(queue, samples[:left], samples[left:])
 		}
 		f.nodes[root+i] = n
 	}
+	for _, sample := range others {
+		leaf := f.leaf(int32(root), g.row(sample))
+		g.members[leaf] = append(g.members[leaf], sample)
+		g.job.Spend(100)
+	}
+}
+
+// drawStretches returns the samples that a tree chooses its splits on, and the others.
+func (g *grower) drawStretches() (drawn, others []kernel.Term) {
+	all := make([]kernel.Term, 0, len(g.Weights))
+	take := func(from, to int) {
+		for i := from; i < to; i++ {
+			sample := i % len(g.Weights)
+			all = append(all, kernel.Term{Row: uint32(sample), Scale: g.Weights[sample]})
+		}
+	}
+	if !g.Halved {
+		take(0, len(g.Weights))
+		return all, nil
+	}
+	shift := g.random.IntN(len(g.Weights))
+	for _, stretch := range g.random.Perm(stretches) {
+		take(shift+stretch*len(g.Weights)/stretches, shift+(stretch+1)*len(g.Weights)/stretches)
+	}
+	return all[:(len(all)+1)/2], all[(len(all)+1)/2:]
 }
 
 func (g *grower) row(sample kernel.Term) []float32 {

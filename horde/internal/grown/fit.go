@@ -76,7 +76,7 @@ func (f *fitter) guides() (events, levels []int32) {
 
 // nearness replaces each duration by a discounted chance, since it is the short ones that trees must tell apart.
 func (f *fitter) nearness(gvfs []int32, r *returns, targets []float32) {
-	const horizonsInUsual = 4
+	const horizonsInUsual = 10
 	for lane, gvf := range gvfs {
 		if tick(f.plan, gvf) != 0 {
 			targets[lane] = kernel.Exp(-horizonsInUsual * targets[lane] / r.usual[lane])
@@ -126,17 +126,17 @@ func (f *fitter) guideTargets(gvfs []int32) (*matrix, *returns) {
 
 func (f *fitter) growFeatures(events, levels []int32) {
 	weights, growth := f.samples.weights, &f.plan.Growth
-	columns, rows := f.treeInputs()
+	inputs, rows := f.treeInputs()
+	f.model.splittable = inputs
 	grow := func(which int, targets *matrix, gvfs []int32) {
 		data := &forest.Data{
 			Inputs: rows.values, Width: rows.lanes, Weights: weights, Targets: targets.standardised(weights).columns(len(gvfs)),
 			LeafSamples: leafSamples * max(min(growth.Actions, 4), 1), Leaves: growth.Leaves, Thresholds: 1,
 		}
-		if stretch(f.plan, gvfs[0]) == 0 { // where an event becomes likely is a sharp edge, and worth finding
-			data.Thresholds = 2
+		if stretch(f.plan, gvfs[0]) == 0 { // events are few, and where one becomes likely is a sharp edge
+			data.Halved, data.Thresholds = true, 2
 		}
-		f.model.groves[which].columns = columns
-		f.model.groves[which].Forest, f.members[which] = forest.Grow(data, growth.Trees, f.random, f.tape.job)
+		f.model.forests[which], f.members[which] = forest.Grow(data, growth.Trees, f.random, f.tape.job)
 	}
 	targets, _ := f.guideTargets(events)
 	grow(direct, targets, events)

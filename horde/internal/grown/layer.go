@@ -18,7 +18,7 @@ const (
 	// A weight is pulled to its prior as hard as by priorSamples independent returns, and by noiseSamples more
 	// for each time that the returns' noise exceeds its term. So a term that explains little must prove itself.
 	priorSamples, noiseSamples = 0.5, 10
-	durationPrior, eventPrior  = 0.9, 0.4 // of the direct estimate, for a GVF that ends on an event; any other is 0
+	eventPrior                 = 0.9 // of the direct estimate, for a GVF that ends on an event; any other is 0
 	leastWeight, mostWeight    = -1, 2
 
 	bootstrap     = 0.3 // how much of its last correction an open return is taken to bear out
@@ -69,9 +69,7 @@ func NewLayer(p *plan.Plan, panel int, vector func() []float32) *Layer {
 	for k := range l.priors {
 		l.priors[k] = stack.Prior{Weight: zeros, Least: least, Most: most}
 	}
-	l.priors[byDirect].Weight = constant(func(gvf int32) float32 {
-		return kernel.If(tick(p, gvf) != 0, durationPrior, kernel.If(stretch(p, gvf) == 0, eventPrior, 0))
-	})
+	l.priors[byDirect].Weight = constant(func(gvf int32) float32 { return kernel.If(stretch(p, gvf) == 0, eventPrior, 0) })
 	return l
 }
 

@@ -81,7 +81,6 @@ func (s *samples) look(past experience.Sample, views *Views, random *rand.Rand) 
 
 // describe also fills each of a view's missing values with a known one, at random, which tells a model nothing.
 func (s *samples) describe(view int, random *rand.Rand) spread {
-	const counterCorrelation = 0.98 // with time
 	var known []float32
 	for sample := range s.at {
 		if x := s.views(sample)[view]; kernel.Abs(x) < huge {
@@ -92,47 +91,33 @@ func (s *samples) describe(view int, random *rand.Rand) spread {
 		return spread{}
 	}
 	d := spread{least: known[0], most: known[0]}
-	var x, xx, t, tt, xt float64 // means of the value less the first, and of the time
+	var x, xx float64 // means of the value less the first, and of its square
 	for sample, weight := range s.weights {
 		value := &s.views(sample)[view]
 		if !(kernel.Abs(*value) < huge) {
 			*value = known[random.IntN(len(known))]
 		}
 		d.least, d.most = kernel.If(*value < d.least, *value, d.least), kernel.If(*value > d.most, *value, d.most)
-		w, dx, time := float64(weight), float64(*value)-float64(known[0]), float64(s.at[sample])
-		x, xx, t, tt, xt = x+w*dx, xx+w*dx*dx, t+w*time, tt+w*time*time, xt+w*dx*time
+		dx := float64(*value) - float64(known[0])
+		x, xx = x+float64(weight)*dx, xx+float64(weight)*dx*dx
 	}
-	deviation := math.Sqrt(xx - x*x)
-	counts := isLevel[view%viewCount] && math.Abs(xt-x*t) > counterCorrelation*deviation*math.Sqrt(tt-t*t)
-	d.mean, d.deviation = float32(x+float64(known[0])), float32(deviation)
-	d.usable = d.deviation > tiny && !counts
+	d.mean, d.deviation = float32(x+float64(known[0])), float32(math.Sqrt(xx-x*x))
+	d.usable = d.deviation > tiny && (!isLevel[view%viewCount] || s.returnsTo(view, d))
 	return d
 }
 
-func (s *samples) denseInputs() (inputs []denseInput) {
-	const furthest = 5 // standard deviations
-	for view, d := range s.spread {
-		if d.usable && view%viewCount >= reading {
-			least, most := max((d.least-d.mean)/d.deviation, -furthest), min((d.most-d.mean)/d.deviation, furthest)
-			inputs = append(inputs, denseInput{view, d.mean, 1 / d.deviation, least, most})
+// returnsTo reports whether a view has come back to a level that it had left. One that has not, such as
+// a counter, only tells the time.
+func (s *samples) returnsTo(view int, d spread) bool {
+	low, high := d.mean-min(d.deviation, d.mean-d.least)/2, d.mean+min(d.deviation, d.most-d.mean)/2
+	var side, visits int
+	for sample := 0; sample < len(s.at) && visits < 3; sample++ {
+		switch x := s.views(sample)[view]; {
+		case x < low && side >= 0:
+			side, visits = -1, visits+1
+		case x > high && side <= 0:
+			side, visits = 1, visits+1
 		}
 	}
-	return inputs
-}
-
-// treeInputs returns the views that trees may split on, and a row of them for each sample.
-func (s *samples) treeInputs() (columns []int, rows *matrix) {
-	for view, d := range s.spread {
-		if d.usable && view%viewCount <= reading {
-			columns = append(columns, view)
-		}
-	}
-	rows = newMatrix(len(s.at), kernel.Pad(max(len(columns), 1)))
-	for sample := range s.at {
-		row, views := rows.row(sample), s.views(sample)
-		for i, view := range columns {
-			row[i] = views[view]
-		}
-	}
-	return columns, rows
+	return visits == 3
 }
