@@ -39,6 +39,7 @@ type framer struct {
 	heardAll bool
 
 	cadences   []cadence // by sensor
+	records    int       // so far, if live
 	firstFrame time.Time
 
 	timing

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/horde/horde/sensors/text"
 	"github.com/horde/horde/sensors/wire"
 )
 
@@ -36,7 +37,7 @@ type detail struct {
 	count   float64 // a counter's last value; NaN after a gap
 	peak    float64
 	hasPeak bool
-	missed  bool // a value was unusable, and noteReports is yet to see that
+	missed  bool // the sensor had nothing to say, and noteReports is yet to see that
 }
 
 func newReadings(o Options, p plan, stats *Stats) *readings {
@@ -110,7 +111,8 @@ func (r *readings) set(i int32, v float64, word []byte, latch bool) {
 	case c.Latch == LatchPulse && len(word) == 0 && math.IsNaN(v): // an empty cell is no event
 	case !usable(v):
 		r.stats.Missing++
-		c.missed = true
+		// What is beyond its scale, as when nothing is in a range finder's reach, comes from a live sensor.
+		c.missed = math.IsNaN(v) && !text.Infinite(word)
 	case c.Wrap != 0:
 		if !math.IsNaN(c.count) {
 			r.values[i] += math.Remainder(v-c.count, c.Wrap)

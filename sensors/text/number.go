@@ -16,8 +16,9 @@ func view(p []byte) string { return unsafe.String(unsafe.SliceData(p), len(p)) }
 
 // What programs and spreadsheets print where there is no number, and for the two values of a switch.
 var (
-	nothings = []string{"nan", "-nan", "inf", "-inf", "+inf", "infinity", "-infinity", "ovf", "-ovf",
-		"null", "none", "nil", "na", "n/a", "-", "--", "?", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+	infinities = []string{"inf", "-inf", "+inf", "infinity", "-infinity", "ovf", "-ovf"}
+	nothings   = append([]string{"nan", "-nan",
+		"null", "none", "nil", "na", "n/a", "-", "--", "?", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"}, infinities...)
 	ones  = []string{"true", "on", "high", "yes"}
 	zeros = []string{"false", "off", "low", "no"}
 )
@@ -30,6 +31,9 @@ func among(word []byte, words []string) bool {
 	}
 	return false
 }
+
+// Infinite tells whether a token that has no value says "too large", as opposed to "unknown".
+func Infinite(token []byte) bool { return among(token, infinities) }
 
 // number reads a whole token. It returns NaN, and true, for the ways of saying that there is no value.
 func number(token []byte, point byte) (float64, bool) {

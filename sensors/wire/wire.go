@@ -42,7 +42,7 @@ type Record struct {
 
 	Slots  []int32   // the fields that it mentions
 	Values []float64 // by slot; NaN if the field has no usable value
-	Words  [][]byte  // by slot, for fields of kind Word
+	Words  [][]byte  // by slot, for fields of kind Word and values that are NaN
 
 	Cause Cause  // why it was rejected
 	Why   string // the same for a person, with the fix where one is known
