@@ -93,10 +93,11 @@ func TestLostSensorThatNothingReadsChangesNothingElse(t *testing.T) {
 	port.Hears("forward", 0, "")
 }
 
-func TestStaleReadingsAreNotLearnedLiveOrInAReplay(t *testing.T) {
+func TestPauseForASensorThatControlNeedsIsReplayed(t *testing.T) {
 	t.Parallel()
 	frames := t.TempDir()
-	d, port, config := startOnPort(t, twoSensors+"features: [{bias: {}}]\nrecord: {dir: "+frames+"}")
+	d, port, config := startOnPort(t, twoSensors+"features: [{bias: {}}]\ncontrol: {predictions: range}\nrecord: {dir: "+frames+"}")
+	port.Listen()
 	say := streamOf(port, "sonar:150 light:3 spare:1")
 	d.WaitMetric(2.9, "horde_prediction", `gvf="glow"`)
 	say("sonar:nan light:3 spare:1")
@@ -110,5 +111,57 @@ func TestStaleReadingsAreNotLearnedLiveOrInAReplay(t *testing.T) {
 	_, rows := parsePredictions(t, harness.Run(t, "replay", frames, "--config", config, "--out", "-").Stdout)
 	if replayed := rows[len(rows)-1][1]; live > 3.1 || !closeTo(replayed, live, 1e-6) {
 		t.Errorf("the prediction is %g live and %g in the replay, want 3", live, replayed)
+	}
+}
+
+func TestWatchedRobotLosesOnlyTheQuestionsAboutAStaleSensor(t *testing.T) {
+	t.Parallel()
+	const automatic = `
+source: {period: 10ms, resample: false}
+sensors: {sonar: {range: [0, 200]}, light: {range: [0, 9]}}
+export: {stale_after: 1h}
+questions:
+  - {name: range, cumulant: sonar, gamma: 0}
+  - {name: glow, cumulant: light, gamma: 0}
+`
+	for name, config := range map[string]string{
+		"automatic features": automatic,
+		"discovery":          automatic + "features: [{bias: {}}, {tiles: {input: sonar}}]\ndiscovery: {budget: 4}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d, port, _ := startOnPort(t, config)
+			say := streamOf(port, "sonar:150 light:3")
+			d.WaitMetric(20, "horde_steps_total")
+			say("sonar:nan light:3")
+			d.WaitFor(`stale.*"sonar".*"learning_paused": ?false`)
+			say("sonar:nan light:8")
+			d.WaitMetric(7, "horde_prediction", `gvf="glow"`)
+			if _, body := d.Get("/api/v1/predictions?readings=true"); !strings.Contains(body, `"range":null`) || !strings.Contains(body, `"sonar":null`) {
+				t.Errorf("the sonar is not withdrawn: %s", body)
+			}
+			say("sonar:150 light:8")
+			d.WaitMetric(100, "horde_prediction", `gvf="range"`)
+		})
+	}
+}
+
+func TestRangeFinderThatPrintsInfIsAlive(t *testing.T) {
+	t.Parallel()
+	for sonar, want := range map[string]float64{"{}": 150, "{values: {inf: 400}}": 400} {
+		t.Run(sonar, func(t *testing.T) {
+			t.Parallel()
+			d, port, _ := startOnPort(t, strings.Replace(twoSensors, "{range: [0, 200]}", sonar, 1)+
+				"features: [{bias: {}}]\ncontrol: {reflexes: [{when: sonar > 50, send: forward}]}")
+			port.Listen()
+			say := streamOf(port, "sonar:150 light:3 spare:1")
+			port.Hears("forward", 0, "")
+			say("sonar:inf light:3 spare:1")
+			d.WaitMetric(d.Metric("horde_steps_total")+100, "horde_steps_total")
+			port.Hears("forward", len(port.Heard()), "")
+			if got := d.Metric("horde_reading", `sensor="sonar"`); got != want {
+				t.Errorf("the sonar reads %g, want %g", got, want)
+			}
+		})
 	}
 }

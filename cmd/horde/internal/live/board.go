@@ -49,14 +49,14 @@ type Step struct {
 
 // reading returns NaN for one that is withdrawn, as prediction does.
 func (s *Step) reading(sensor int) float64 {
-	if s.Outage.SensorCause(sensor) != "" {
+	if s.Outage.HasSensor(sensor) {
 		return math.NaN()
 	}
 	return s.Readings[sensor]
 }
 
 func prediction(predictions []float32, gvf int, o *outage.Outage) float32 {
-	if o.GVFCause(gvf) != "" {
+	if o.HasGVF(gvf) {
 		return float32(math.NaN())
 	}
 	return predictions[gvf]

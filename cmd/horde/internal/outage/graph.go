@@ -1,17 +1,30 @@
 package outage
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/horde/horde/horde"
 	"github.com/horde/horde/horde/features"
 	"github.com/horde/horde/horde/signal"
 )
 
+// A Robot is all that reads sensors.
+type Robot struct {
+	Spec       *horde.Spec // valid
+	Derived    []string    // for each sensor, the expression that derives it, if any
+	Discovered []horde.GVF // those that follow the spec's
+
+	// What is sent to the robot depends on these.
+	ControlSensors, ControlGVFs []int
+}
+
 // A Graph says what reads what. Its nodes are the sensors, the GVFs, the features and the behaviour.
 type Graph struct {
 	spec               *horde.Spec
-	readers            [][]int // by node
+	readers, inputs    [][]int // by node
+	steers             []bool  // by node: control depends on it
 	firstGVF           int
 	features, behavior int
 	remembers          bool // the features span several frames
@@ -20,32 +33,30 @@ type Graph struct {
 	compiled map[string]*signal.Expr
 }
 
-// NewGraph takes a valid spec, and for each sensor the expression that derives it, if any.
-func NewGraph(spec *horde.Spec, derived []string, discovers bool) *Graph {
+// NewGraph compiles every expression, so it is not for each step.
+func NewGraph(r Robot) *Graph {
+	spec := r.Spec
 	g := &Graph{spec: spec, firstGVF: len(spec.Sensors), compiled: map[string]*signal.Expr{}}
-	g.features = g.firstGVF + len(spec.GVFs)
+	g.features = g.firstGVF + len(spec.GVFs) + len(r.Discovered)
 	g.behavior = g.features + 1
-	g.readers = make([][]int, g.behavior+1)
+	g.readers, g.inputs, g.steers = make([][]int, g.behavior+1), make([][]int, g.behavior+1), make([]bool, g.behavior+1)
 	index := make(map[string]int, len(spec.GVFs))
 	for i := range spec.GVFs {
 		index[spec.GVFs[i].Name] = i
+	}
+	for i := range r.Discovered {
+		slot, _, _ := strings.Cut(r.Discovered[i].Name, ":") // by which the others refer to it
+		index[slot] = len(spec.GVFs) + i
 	}
 	g.scope = signal.NewScope(spec.Sensors, spec.Actions, func(name string) (int, bool) {
 		i, ok := index[name]
 		return i, ok
 	})
 
-	for sensor, source := range derived {
+	for sensor, source := range r.Derived {
 		g.reads(sensor, source)
 	}
-	for i := range spec.GVFs {
-		gvf, node := &spec.GVFs[i], g.firstGVF+i
-		g.reads(node, gvf.Cumulant, gvf.Gamma, gvf.Until)
-		if gvf.Policy != nil {
-			g.reads(node, gvf.Policy.Weights...)
-			g.link(g.behavior, node)
-		}
-	}
+	g.addQuestions(r.Discovered)
 	g.reads(g.behavior, spec.Behavior.Probability)
 	if spec.Behavior.Policy != nil {
 		g.reads(g.behavior, spec.Behavior.Policy.Weights...)
@@ -53,11 +64,40 @@ func NewGraph(spec *horde.Spec, derived []string, discovers bool) *Graph {
 	for _, feature := range spec.Features {
 		g.addFeature(feature)
 	}
-	if len(spec.Features) == 0 || discovers {
+	if len(spec.Features) == 0 || len(r.Discovered) > 0 {
 		g.addEverySensor()
 	}
-	g.scope, g.compiled = nil, nil
+	for _, sensor := range r.ControlSensors {
+		g.markSteering(sensor)
+	}
+	for _, gvf := range r.ControlGVFs {
+		g.markSteering(g.firstGVF + gvf)
+	}
+	g.inputs, g.scope, g.compiled = nil, nil, nil
 	return g
+}
+
+func (g *Graph) addQuestions(discovered []horde.GVF) {
+	for i := range g.spec.GVFs {
+		gvf, node := &g.spec.GVFs[i], g.firstGVF+i
+		g.reads(node, gvf.Cumulant, gvf.Gamma, gvf.Until)
+		if gvf.Policy != nil {
+			g.reads(node, gvf.Policy.Weights...)
+			g.link(g.behavior, node)
+		}
+	}
+	for i := range discovered {
+		// One that is about a sensor may be put in words that do not compile.
+		gvf, node := &discovered[i], g.firstGVF+len(g.spec.GVFs)+i
+		if subject := gvf.Labels.Sensor; gvf.Cumulant == signal.Prediction(subject) {
+			g.reads(node, gvf.Cumulant)
+		} else if subject != "" {
+			g.reads(node, signal.Quote(subject))
+		}
+	}
+	for node := g.firstGVF; node < g.features; node++ {
+		g.link(g.features, node)
+	}
 }
 
 func (g *Graph) addFeature(f features.Spec) {
@@ -107,30 +147,50 @@ func (g *Graph) reads(node int, sources ...string) {
 	}
 }
 
-func (g *Graph) link(from, to int) { g.readers[from] = append(g.readers[from], to) }
+func (g *Graph) link(from, to int) {
+	g.readers[from], g.inputs[to] = append(g.readers[from], to), append(g.inputs[to], from)
+}
 
-// Outage follows some stale sensors to all that depends on them.
-func (g *Graph) Outage(stale []int) *Outage {
-	causes := make([]string, len(g.readers))
-	o := &Outage{sensors: causes[:g.firstGVF], gvfs: causes[g.firstGVF:g.features]}
-	for _, sensor := range stale {
-		causes[sensor] = g.spec.Sensors[sensor].Name
-		o.Stale = append(o.Stale, causes[sensor])
+func (g *Graph) markSteering(node int) {
+	if g.steers[node] {
+		return
 	}
-	for queue := slices.Clone(stale); len(queue) > 0; queue = queue[1:] {
-		for _, reader := range g.readers[queue[0]] {
-			if causes[reader] == "" {
-				causes[reader] = causes[queue[0]]
-				queue = append(queue, reader)
-			}
+	g.steers[node] = true
+	for _, input := range g.inputs[node] {
+		g.markSteering(input)
+	}
+}
+
+// Outage follows some stale sensors. One that control depends on takes with it all that it has any part
+// in. Another takes only the questions about it: the rest go on with its last reading.
+func (g *Graph) Outage(stale []int) *Outage {
+	lost := make([]bool, len(g.readers))
+	o := &Outage{sensors: lost[:g.firstGVF], gvfs: lost[g.firstGVF:g.features]}
+	for _, sensor := range stale {
+		name := g.spec.Sensors[sensor].Name
+		o.Stale = append(o.Stale, name)
+		if g.steers[sensor] {
+			o.Steering = cmp.Or(o.Steering, name)
+			g.spread(lost, sensor)
 		}
 	}
-	o.everyGVF = causes[g.features]
-	first := slices.IndexFunc(o.gvfs, func(cause string) bool { return cause != "" })
-	o.AnyGVFs = first >= 0 || o.everyGVF != ""
 	// Learning pauses by gaps, and each gap wipes what the features remember.
-	if first >= 0 && g.remembers && o.everyGVF == "" {
-		o.everyGVF = o.gvfs[first]
+	if o.Pauses = slices.Contains(o.gvfs, true); o.Pauses && g.remembers {
+		g.spread(lost, g.features)
+	}
+	for _, sensor := range stale {
+		g.spread(lost[:g.features], sensor)
 	}
 	return o
+}
+
+// spread marks a node and all that read it, among the nodes that lost has room for.
+func (g *Graph) spread(lost []bool, node int) {
+	if node >= len(lost) || lost[node] {
+		return
+	}
+	lost[node] = true
+	for _, reader := range g.readers[node] {
+		g.spread(lost, reader)
+	}
 }

@@ -3,34 +3,20 @@ package outage
 
 import "fmt"
 
-// An Outage is some stale sensors and all that depends on them. It is immutable, and nil is none.
+// An Outage is some stale sensors and what is withdrawn with them. It is immutable, and nil is none.
 type Outage struct {
-	Stale   []string // the sensors' names
-	AnyGVFs bool     // some GVF depends on them
+	Stale    []string // the sensors' names
+	Steering string   // one of them that control depends on, if any
+	Pauses   bool     // nothing may be learned
 
-	// Each of these is the name of a stale sensor that something depends on, or empty.
-	sensors, gvfs []string
-	everyGVF      string
+	sensors, gvfs []bool
 }
 
-// SensorCause names a stale sensor that a sensor is or is derived from, or returns "".
-func (o *Outage) SensorCause(sensor int) string {
-	if o == nil {
-		return ""
-	}
-	return o.sensors[sensor]
-}
+// HasSensor reports whether a sensor is stale, or is derived from one that is.
+func (o *Outage) HasSensor(sensor int) bool { return o != nil && o.sensors[sensor] }
 
-// GVFCause names a stale sensor that a GVF depends on, or returns "".
-func (o *Outage) GVFCause(gvf int) string {
-	switch {
-	case o == nil:
-		return ""
-	case o.everyGVF != "":
-		return o.everyGVF
-	}
-	return o.gvfs[gvf]
-}
+// HasGVF reports whether a GVF is withdrawn.
+func (o *Outage) HasGVF(gvf int) bool { return o != nil && o.gvfs[gvf] }
 
 // Describe says that a sensor is stale.
 func Describe(sensor string) string { return fmt.Sprintf("the sensor %q is stale", sensor) }

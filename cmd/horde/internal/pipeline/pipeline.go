@@ -5,6 +5,7 @@ package pipeline
 import (
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -34,7 +35,7 @@ func New(cfg *config.Config, log *zap.Logger) (*Pipeline, error) {
 	if err != nil {
 		return nil, cfg.Locate(err)
 	}
-	return &Pipeline{Config: cfg, Horde: h, deriver: cfg.NewDeriver(), log: log}, nil
+	return &Pipeline{Config: cfg, Horde: h, deriver: cfg.NewDeriver(), log: log, stale: staleness{named: map[string]time.Time{}}}, nil
 }
 
 // Step learns from a frame, and returns its readings and predictions, which are valid until the next
@@ -57,6 +58,7 @@ func (p *Pipeline) Step(frame *sensors.Frame) *signal.Inputs {
 		p.quarantined = len(all)
 	}
 	p.logReleases()
+	p.followDiscovery()
 	p.inputs = signal.Inputs{Readings: readings, Action: frame.Action, Predictions: p.Horde.Predictions()}
 	return &p.inputs
 }

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"slices"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -13,46 +14,78 @@ import (
 type staleness struct {
 	fields []int // as in sensors.Frame.Stale
 	outage *outage.Outage
-	graph  *outage.Graph // made when first needed
+
+	graph      *outage.Graph // made when first needed
+	generation uint64        // of the GVFs in it
+
+	named  map[string]time.Time // when the log last said that each was stale
+	logged bool                 // and has yet to say that they are back
 }
 
 // Outage returns what cannot be trusted of the last step's readings and predictions.
 func (p *Pipeline) Outage() *outage.Outage { return p.stale.outage }
 
-// skipStale makes a gap of each step into or out of a frame with a stale reading that a GVF depends on.
+// skipStale makes a gap of each step into or out of a frame whose outage pauses learning.
 // A recording keeps gaps, so its replay skips the same steps.
 func (p *Pipeline) skipStale(frame *sensors.Frame) {
-	before := p.stale.outage
-	if !slices.Equal(frame.Stale, p.stale.fields) {
-		p.changeOutage(frame.Stale)
+	s := &p.stale
+	before := s.outage
+	if !slices.Equal(frame.Stale, s.fields) {
+		s.fields = append(s.fields[:0], frame.Stale...)
+		s.outage = p.findOutage()
+		p.logOutage(frame.Arrived)
 	}
-	after := p.stale.outage
-	frame.Gap = frame.Gap || before != nil && before.AnyGVFs || after != nil && after.AnyGVFs
+	frame.Gap = frame.Gap || before != nil && before.Pauses || s.outage != nil && s.outage.Pauses
 }
 
-func (p *Pipeline) changeOutage(fields []int) {
-	s := &p.stale
-	s.fields = append(s.fields[:0], fields...)
-	if len(fields) == 0 {
-		p.log.Info("The stale sensors are back", zap.Strings("sensors", s.outage.Stale))
-		s.outage = nil
-		return
+// followDiscovery keeps the outage true of the questions that a step has replaced.
+func (p *Pipeline) followDiscovery() {
+	if s := &p.stale; s.graph != nil && s.generation != p.Horde.Generation() {
+		s.graph = nil
+		s.outage = p.findOutage()
 	}
-	var derived []string
+}
+
+func (p *Pipeline) findOutage() *outage.Outage {
+	s, cfg := &p.stale, p.Config
+	if len(s.fields) == 0 {
+		return nil
+	}
+	robot := outage.Robot{Spec: &cfg.Spec, Discovered: p.Horde.GVFs()[len(cfg.Spec.GVFs):]}
 	var sensorOf, stale []int
-	for i, sensor := range p.Config.Sensors {
-		derived = append(derived, sensor.Expr)
+	for i, sensor := range cfg.Sensors {
+		robot.Derived = append(robot.Derived, sensor.Expr)
 		if sensor.Expr == "" {
 			sensorOf = append(sensorOf, i)
 		}
 	}
-	for _, field := range fields {
+	for _, field := range s.fields {
 		stale = append(stale, sensorOf[field])
 	}
 	if s.graph == nil {
-		s.graph = outage.NewGraph(&p.Config.Spec, derived, p.Config.Discovery != nil)
+		robot.ControlSensors, robot.ControlGVFs = cfg.ControlPlan().Reads()
+		s.graph, s.generation = outage.NewGraph(robot), p.Horde.Generation()
 	}
-	s.outage = s.graph.Outage(stale)
+	return s.graph.Outage(stale)
+}
+
+// logOutage names a sensor at most once a minute, since one may come and go all day.
+func (p *Pipeline) logOutage(now time.Time) {
+	s := &p.stale
+	if s.outage == nil {
+		if s.logged {
+			p.log.Info("The stale sensors are back")
+		}
+		s.logged = false
+		return
+	}
+	if !slices.ContainsFunc(s.outage.Stale, func(name string) bool { return now.Sub(s.named[name]) > time.Minute }) {
+		return
+	}
+	for _, name := range s.outage.Stale {
+		s.named[name] = now
+	}
+	s.logged = true
 	p.log.Warn("Sensors are stale, so what depends on them is withdrawn; if that is normal for one, set its stale_after",
-		zap.Strings("sensors", s.outage.Stale), zap.Bool("learning_paused", s.outage.AnyGVFs))
+		zap.Strings("sensors", s.outage.Stale), zap.Bool("learning_paused", s.outage.Pauses))
 }

@@ -273,6 +273,14 @@ func (c *compiler) predictions() error {
 // Moves reports whether the plan sends commands, and so also stop.
 func (p *Plan) Moves() bool { return p.Source.Stop != "" }
 
+// Reads returns the sensors and GVFs that anything sent is worked out from.
+func (p *Plan) Reads() (sensors, gvfs []int) {
+	for _, need := range p.needs {
+		gvfs = append(gvfs, need.gvf)
+	}
+	return p.reads, gvfs
+}
+
 // Describe says in a few words what is sent, or returns "" if nothing is.
 func (p *Plan) Describe() string {
 	var parts []string

@@ -1,7 +1,6 @@
 package reflex
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -82,16 +81,9 @@ func (c *Controller) Distrust(o *outage.Outage) {
 	if o == c.outage {
 		return
 	}
-	stale := ""
-	for _, sensor := range c.reads {
-		stale = cmp.Or(stale, o.SensorCause(sensor))
-	}
-	for _, need := range c.needs {
-		stale = cmp.Or(stale, o.GVFCause(need.gvf))
-	}
 	c.outage, c.blinded = o, ""
-	if stale != "" {
-		c.blinded = outage.Describe(stale)
+	if o != nil && o.Steering != "" {
+		c.blinded = outage.Describe(o.Steering)
 	}
 }
 
@@ -252,7 +244,7 @@ func (c *Controller) offerPredictions(predictions []float32) {
 	c.report = c.report[:0]
 	for _, r := range c.reported {
 		value := float64(predictions[r.gvf])
-		if !math.IsNaN(value) && c.outage.GVFCause(r.gvf) == "" {
+		if !math.IsNaN(value) && !c.outage.HasGVF(r.gvf) {
 			c.report = append(append(c.report, r.name...), ':')
 			c.report = append(appendPlain(c.report, value), ' ')
 		}
