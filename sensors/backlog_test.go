@@ -101,3 +101,52 @@ func TestLinesHeldUpOnTheWayAreOld(t *testing.T) {
 		})
 	}
 }
+
+func TestARobotsOwnPaceIsNoBacklog(t *testing.T) {
+	plain := Options{Period: 20 * ms, Sensors: named("a"), Resample: Never}
+	for name, c := range map[string]struct {
+		options Options
+		wantOld int // of the last five batches
+	}{
+		"no clock": {plain, 0},
+		"a clock":  {with(plain, func(o *Options) { o.Time = Clock{"t", ms} }), 0},
+		"driven":   {with(plain, func(o *Options) { o.Time, o.Stop = Clock{"t", ms}, "stop" }), 5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onSimulatedClock(t, c.options, func(t *testing.T, r timedRobot) {
+				go io.Copy(io.Discard, r) //nolint:errcheck // it ends with the source
+				r.say(r.line(), func(*Frame) {})
+				old := 0
+				for batch := range 6 {
+					held := ""
+					for range 100 {
+						time.Sleep(20 * ms)
+						held += r.line()
+					}
+					var age time.Duration
+					if r.say(held, func(f *Frame) { age = time.Since(f.Arrived) }); batch > 0 && age > 0 {
+						old++
+					}
+				}
+				if old != c.wantOld {
+					t.Errorf("%d batches are old, want %d", old, c.wantOld)
+				}
+			})
+		})
+	}
+}
+
+// A serial port hands over a few bytes at a time, or a whole line if the host was busy.
+func TestOneWholeLineIsNoBurst(t *testing.T) {
+	onSimulatedClock(t, Options{Sensors: named("a")}, func(t *testing.T, r timedRobot) {
+		for _, c := range strings.Repeat("a:1234\n", 20) {
+			time.Sleep(ms)
+			r.say(string(c), func(*Frame) {})
+		}
+		time.Sleep(time.Minute)
+		age := time.Hour
+		if r.say("a:1235\n", func(f *Frame) { age = time.Since(f.Arrived) }); age != 0 {
+			t.Errorf("the line is %v old", age)
+		}
+	})
+}
