@@ -42,6 +42,7 @@ type Source struct {
 	frames         *frameQueue
 	outbox         outbox
 	resampling     chan struct{} // tells the pacer that it has steps to end
+	heartbeat      *time.Ticker  // shows the backlog that this process runs
 
 	mu      sync.Mutex // guards the rest
 	decoder wire.Decoder
@@ -78,6 +79,7 @@ func Open(o Options) (*Source, error) {
 		}
 	}
 	s.framer = newFramer(o, true, &s.stats, func(f *Frame, times int) { s.frames.push(f, times, s.now) })
+	s.heartbeat = time.NewTicker(s.framer.backlog.heartbeat())
 	s.decoder = o.newDecoder(s.framer.fields)
 	s.farewell = s.stop
 	if o.Format == Create {
@@ -134,6 +136,20 @@ func (s *Source) Close() error {
 	return nil
 }
 
+// SetStaleAfter changes Options.StaleAfter, and keeps the connection.
+func (s *Source) SetStaleAfter(age time.Duration) {
+	o := s.options
+	o.StaleAfter = age
+	age = o.withDefaults().StaleAfter
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stats.Up {
+		s.framer.backlog.beat(time.Now()) // the time since the last goes by the old limit
+	}
+	s.framer.StaleAfter, s.framer.backlog.silence = age, age
+	s.heartbeat.Reset(s.framer.backlog.heartbeat())
+}
+
 // Stats returns the present state and counts.
 func (s *Source) Stats() Stats {
 	s.mu.Lock()
@@ -148,6 +164,7 @@ func (s *Source) Stats() Stats {
 // run is the one reconnect loop.
 func (s *Source) run(ctx context.Context) {
 	defer close(s.done)
+	defer s.heartbeat.Stop()
 	chunk := make([]byte, chunkSize)
 	retry, reported := firstRetry, ""
 	barren := false // the last connection gave no frame; a run of those must not flood the log
@@ -286,8 +303,6 @@ func (s *Source) pace(ctx context.Context, failed <-chan error) error {
 	defer step.Stop()
 	watch := time.NewTicker(greetEvery)
 	defer watch.Stop()
-	heartbeat := time.NewTicker(s.framer.backlog.heartbeat())
-	defer heartbeat.Stop()
 	s.greet(true)
 	before, lastFrame := s.Stats(), time.Now()
 	for {
@@ -300,7 +315,7 @@ func (s *Source) pace(ctx context.Context, failed <-chan error) error {
 			s.tick(step)
 		case <-step.C:
 			s.tick(step)
-		case <-heartbeat.C:
+		case <-s.heartbeat.C:
 			s.mu.Lock()
 			s.framer.backlog.beat(time.Now())
 			s.mu.Unlock()

@@ -120,3 +120,25 @@ func staleChanges(t *testing.T, o Options, batch int, b func(n int) string) stri
 	})
 	return fmt.Sprint(changes)
 }
+
+func TestStaleAfterChangesOnAnOpenSource(t *testing.T) {
+	o := Options{Period: 10 * ms, Resample: Never, StaleAfter: time.Hour, Sensors: named("a", "b")}
+	onSimulatedClock(t, o, func(t *testing.T, r timedRobot) {
+		fresh := 0
+		talk := func(line string) {
+			for range 20 {
+				time.Sleep(10 * ms)
+				r.say(line, func(f *Frame) {
+					if len(f.Stale) == 0 && time.Since(f.Arrived) == 0 {
+						fresh++
+					}
+				})
+			}
+		}
+		talk("a:1 b:2\n")
+		r.source.SetStaleAfter(50 * ms)
+		if talk("a:1 b:nan\n"); fresh != 25 {
+			t.Errorf("%d frames are fresh, want 25", fresh)
+		}
+	})
+}

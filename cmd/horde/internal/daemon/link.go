@@ -25,7 +25,8 @@ type link struct {
 
 // open changes the source, unless it already has these options: opening a port resets an Arduino.
 func (l *link) open(options sensors.Options, log *zap.Logger) error {
-	if l.source != nil && reflect.DeepEqual(options, l.options) {
+	if l.options.StaleAfter = options.StaleAfter; l.source != nil && reflect.DeepEqual(options, l.options) {
+		l.source.SetStaleAfter(options.StaleAfter)
 		return nil
 	}
 	opened := options
