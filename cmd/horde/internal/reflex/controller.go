@@ -293,7 +293,9 @@ func (c *Controller) HandOver(next *Controller) {
 	next.mu.Lock()
 	defer next.mu.Unlock()
 	if next.Moves() {
-		next.running = c.running && !inForce && next.line == c.line
+		if next.line == c.line {
+			next.running, next.connection = c.running && !inForce, c.connection
+		}
 		next.arm(c.deadline)
 	}
 }

@@ -206,6 +206,20 @@ func TestHandOverLeavesNoCommandUnwatched(t *testing.T) {
 	})
 }
 
+func TestReconnectDuringAReloadIsNoticed(t *testing.T) {
+	plan := compiled(t, Spec{Resume: "go"})
+	onBench(t, plan, func(b *bench) {
+		b.Connected(1)
+		b.steps(0)
+		next := plan.Start(b, zap.NewNop())
+		b.HandOver(next)
+		b.Controller = next
+		b.Connected(2)
+		b.steps(0)
+		b.expect("go,stop,go")
+	})
+}
+
 type deafLine struct{}
 
 func (deafLine) Write([]byte) bool { return true }
