@@ -16,12 +16,14 @@ groups:
           summary: "{{ $labels.instance }} sends no frames. Check its power and cable."
 
       # A bumper may rest for hours, so this takes only sensors that used to change all the time.
-      # It fires for as long as the sensor stays flat, up to about half a day.
+      # It fires for as long as the sensor stays flat, up to about half a day, unless the robot is parked.
+      # Parked is "mostly at rest", since someone who walks past moves the range finders and not the wheels.
       - alert: HordeSensorStuck
         expr: |
           max_over_time(horde_reading_max[5m]) == min_over_time(horde_reading_min[5m])
           and horde_reading
           and max_over_time(horde:reading_changing:ratio30m[12h]) > 0.9
+          unless ignoring (sensor) avg_over_time(horde_still[5m]) > 0.5
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.sensor }} on {{ $labels.instance }} used to change all the time, and has read {{ $value }} for 5 minutes."

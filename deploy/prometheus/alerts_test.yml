@@ -53,6 +53,41 @@ tests:
           - exp_labels: {instance: rover, severity: warning, sensor: ir}
             exp_annotations: {summary: "ir on rover used to change all the time, and has read 7 for 5 minutes."}
 
+  - name: a jam while moving, even with halts, but not a parked robot, even one that is walked past
+    interval: 15s
+    input_series:
+      - {series: 'horde_reading{instance="parked",sensor="wheel"}', values: 1x160 0x400}
+      - {series: 'horde_reading_min{instance="parked",sensor="wheel"}', values: 1x160 0x400}
+      - {series: 'horde_reading_max{instance="parked",sensor="wheel"}', values: 9x160 0x400}
+      - {series: 'horde_still{instance="parked"}', values: 0x160 1x30 0x2 1x366}
+      - {series: 'horde_reading{instance="moving",sensor="wheel"}', values: 1x160 0x400}
+      - {series: 'horde_reading_min{instance="moving",sensor="wheel"}', values: 1x160 0x400}
+      - {series: 'horde_reading_max{instance="moving",sensor="wheel"}', values: 9x160 0x400}
+      - {series: 'horde_still{instance="moving"}', values: 0x180 1x4 0x375}
+      - {series: 'horde_reading{instance="leaves",sensor="wheel"}', values: 1x160 0x400}
+      - {series: 'horde_reading_min{instance="leaves",sensor="wheel"}', values: 1x160 0x400}
+      - {series: 'horde_reading_max{instance="leaves",sensor="wheel"}', values: 9x160 0x400}
+      - {series: 'horde_still{instance="leaves"}', values: 0x160 1x79 0x320}
+    alert_rule_test:
+      - {alertname: HordeSensorStuck, eval_time: 43m}
+      - alertname: HordeSensorStuck
+        eval_time: 46m
+        exp_alerts:
+          - exp_labels: {instance: moving, severity: warning, sensor: wheel}
+            exp_annotations: {summary: "wheel on moving used to change all the time, and has read 0 for 5 minutes."}
+      - alertname: HordeSensorStuck
+        eval_time: 48m30s
+        exp_alerts:
+          - exp_labels: {instance: moving, severity: warning, sensor: wheel}
+            exp_annotations: {summary: "wheel on moving used to change all the time, and has read 0 for 5 minutes."}
+      - alertname: HordeSensorStuck
+        eval_time: 64m
+        exp_alerts:
+          - exp_labels: {instance: moving, severity: warning, sensor: wheel}
+            exp_annotations: {summary: "wheel on moving used to change all the time, and has read 0 for 5 minutes."}
+          - exp_labels: {instance: leaves, severity: warning, sensor: wheel}
+            exp_annotations: {summary: "wheel on leaves used to change all the time, and has read 0 for 5 minutes."}
+
   - name: surprise that lasts, but not a spike
     interval: 15s
     input_series:

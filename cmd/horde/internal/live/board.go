@@ -20,6 +20,7 @@ type Learner interface {
 	GVFs() []horde.GVF
 	Generation() uint64
 	Steps() uint64
+	Still() bool
 	Predictions() []float32
 	Quarantined() []horde.Quarantine
 	Transition(gvf int) horde.Transition

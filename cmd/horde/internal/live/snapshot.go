@@ -14,6 +14,7 @@ type Snapshot struct {
 	Step        uint64
 	Arrived     time.Time // zero until the View's first step
 	Action      int
+	Still       bool      // the readings are at rest
 	Readings    []float64 // NaN for one that the outage withdraws
 	Predictions []float32 // NaN for a quarantined GVF
 	Greedy      []int     // the action of each of View.Control

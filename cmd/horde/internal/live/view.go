@@ -100,7 +100,7 @@ func (v *View) publish(step *Step, sequence uint64) {
 	s := v.snapshots.draft()
 	s.Step, s.Arrived, s.Action = steps, step.Arrived, step.Action
 	s.quarantined = v.learner.Quarantined()
-	s.Outage = step.Outage
+	s.Outage, s.Still = step.Outage, v.learner.Still()
 	for j := range step.Readings {
 		s.Readings[j] = step.reading(j)
 	}

@@ -75,7 +75,7 @@ func Series(plan live.Plan, sensors int) int {
 	return len(plan.Predictions) + plan.Control +
 		len(plan.Detail)*(len(predictionSpread)+len(checkGauges)) +
 		min(plan.Questions, maxQuestions)*len(questionGauges) + len(hordeGauges) +
-		sensors*(len(readingSpread)+2) + 1
+		sensors*(len(readingSpread)+2) + 2
 }
 
 // learning holds the series of one View.
@@ -83,11 +83,11 @@ type learning struct {
 	view    *live.View
 	control []int // the exported GVFs that have a greedy action
 
-	prediction, greedy, reading, sensorStale, sensorSurprise, stepMax *family
-	predictionSpread, readingSpread                                   group[live.Spread]
-	checks                                                            group[horde.Check]
-	questions, whole                                                  group[live.Tally]
-	families                                                          []*family
+	prediction, greedy, reading, sensorStale, sensorSurprise, stepMax, still *family
+	predictionSpread, readingSpread                                          group[live.Spread]
+	checks                                                                   group[horde.Check]
+	questions, whole                                                         group[live.Tally]
+	families                                                                 []*family
 }
 
 func newLearning(view *live.View) *learning {
@@ -115,12 +115,13 @@ func newLearning(view *live.View) *learning {
 	l.sensorStale = newFamily("horde_sensor_stale", "1 for a sensor that has stopped reporting while others go on, or is derived from one.", sensors)
 	l.sensorSurprise = newFamily("horde_sensor_surprise", "Greatest surprise among the GVFs that ask about the sensor.", sensors)
 	l.stepMax = newFamily("horde_step_duration_max_seconds", "Longest step in the export window.", []labelSet{nil})
+	l.still = newFamily("horde_still", "1 while the robot is at rest: no reading has lately changed by more than its noise. Absent while it is silent.", []labelSet{nil})
 	l.predictionSpread = newGroup(predictionSpread, detail)
 	l.readingSpread = newGroup(readingSpread, sensors)
 	l.checks = newGroup(checkGauges, detail)
 	l.questions = newGroup(questionGauges, questions)
 	l.whole = newGroup(hordeGauges, []labelSet{nil})
-	l.families = slices.Concat([]*family{l.prediction, l.greedy, l.reading, l.sensorStale, l.sensorSurprise, l.stepMax},
+	l.families = slices.Concat([]*family{l.prediction, l.greedy, l.reading, l.sensorStale, l.sensorSurprise, l.stepMax, l.still},
 		l.predictionSpread.families, l.readingSpread.families, l.checks.families, l.questions.families, l.whole.families)
 	return l
 }
@@ -176,6 +177,7 @@ func (l *learning) fillCurrent(s *live.Snapshot) {
 		l.sensorSurprise.set(j, s.SensorSurprise(j))
 	}
 	l.stepMax.set(0, s.StepTime().Max())
+	l.still.set(0, oneIf(s.Still))
 }
 
 // fillEvidence sets what stays true of a silent robot. Surprise does not: it is about the present.

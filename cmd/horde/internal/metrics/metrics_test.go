@@ -164,7 +164,7 @@ func TestSilentRobotHasNoPredictions(t *testing.T) {
 	scrapeOf(t, rig).expectNone(t, "horde_prediction{")
 	rig.StepAt(time.Now().Add(-2*time.Hour), 0, 1, 0)
 	s := scrapeOf(t, rig)
-	for _, name := range []string{"horde_prediction{", "horde_prediction_m", "horde_reading", "horde_greedy", "surprise{"} {
+	for _, name := range []string{"horde_prediction{", "horde_prediction_m", "horde_reading", "horde_greedy", "surprise{", "horde_still"} {
 		s.expectNone(t, name)
 	}
 	s.expect(t, 0, "horde_ready")

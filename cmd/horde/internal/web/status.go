@@ -67,6 +67,7 @@ type statusInfo struct {
 	Healthy  bool     `json:"healthy"`
 	Ready    bool     `json:"ready"`
 	SourceUp bool     `json:"source_up"`
+	Still    bool     `json:"still"`
 	Uptime   number   `json:"uptime_seconds"`
 	Age      number   `json:"age_seconds"`
 	Problems []string `json:"problems"`
@@ -114,7 +115,7 @@ func (a api) status(c call) error {
 	view.Read(func(s *live.Snapshot) {
 		info.StepMean, info.StepMax = number(s.StepTime().Mean()), number(s.StepTime().Max())
 		info.GVFs, info.Verified, info.Better, info.Surprised, info.Quarantined = all.GVFs, all.Verified, all.Better, all.Alarmed, all.Quarantined
-		info.RelativeError = number(all.RelativeError)
+		info.RelativeError, info.Still = number(all.RelativeError), s.Still && s.Current()
 		info.Best, info.Worst = describe(view, s, summary.Best), describe(view, s, summary.Worst)
 		if s.Outage != nil && s.Current() {
 			for _, sensor := range s.Outage.Stale[:min(len(s.Outage.Stale), maxListed)] {
