@@ -20,7 +20,6 @@ learning: {algorithm: td, alpha: 1, lambda: 0}
 export: {stale_after: 1h}
 questions:
   - {name: next, cumulant: x, gamma: 0}
-  - {name: inverse, cumulant: 1 / x, gamma: 0}
 `
 
 func startOnPort(t *testing.T, config string) (d *harness.Daemon, port *harness.Port, configPath string) {
@@ -62,26 +61,39 @@ control:
 	port.Hears("go", at, "x:1")
 }
 
-func TestRobotIsStoppedOnQuarantineAndAtExit(t *testing.T) {
+// The overflow comes in the first frames, which experience leaves out, so the GVF can be learned again.
+func TestRobotIsStoppedUntilAQuarantinedGVFIsRelearned(t *testing.T) {
 	t.Parallel()
-	const control = `
+	d, port, _ := startOnPort(t, echoConfig+`  - {name: wild, cumulant: 'x > 100 ? 3e38 : 1', gamma: 0.9}
 control:
-  reflexes: [{when: 'prediction("inverse") > 0', send: forward}]
+  reflexes: [{when: 'prediction("wild") >= 0', send: forward}]
   stale_after: 1h
-`
-	t.Run("quarantine", func(t *testing.T) {
-		d, port, _ := startOnPort(t, echoConfig+control)
-		port.Listen()
-		at := port.Hears("stop", port.Hears("forward", 0, "x:1"), "x:0")
-		d.WaitFor(`Quarantined.*"inverse"`)
-		port.Feed(d, "x:2", 20)
-		if heard := port.Heard()[at:]; slices.Contains(heard, "forward") || d.Metric("horde_prediction", `gvf="next"`) != 2 {
-			t.Errorf("after the stop the robot heard %q, or learning did not go on", heard)
-		}
-	})
+`)
+	port.Listen()
+	port.Say("x:1", 2)
+	at := port.Hears("forward", 0, "")
+	port.Say("x:200", 4)
+	at = port.Hears("stop", at, "")
+	d.WaitFor(`Quarantined.*"wild"`)
+	port.Say("x:2", 20)
+	harness.Eventually(t, "the others to go on learning", func() bool { return d.Metric("horde_prediction", `gvf="next"`) == 2 })
+	if heard := port.Heard()[at:]; slices.Contains(heard, "forward") || d.Metric("horde_gvfs_quarantined") != 1 || d.Metric("horde_control_halted") != 1 {
+		t.Errorf("the robot is not held for the quarantine; after the stop it heard %q", heard)
+	}
+
+	port.Hears("forward", at, strings.Repeat("x:1\nx:2\n", 20))
+	d.WaitFor(`Relearned quarantined`)
+	d.WaitMetric(9, "horde_prediction", `gvf="wild"`)
+	if d.Metric("horde_gvfs_quarantined") != 0 || d.Metric("horde_control_halted") != 0 {
+		t.Error("the metrics still show the quarantine")
+	}
+}
+
+func TestRobotIsStoppedAtExit(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
-			d, port, _ := startOnPort(t, echoConfig+control)
+			d, port, _ := startOnPort(t, echoConfig+"control: {reflexes: [{when: x, send: forward}], stale_after: 1h}")
 			port.Listen()
 			at := port.Hears("forward", 0, "x:1")
 			d.Signal(signal)

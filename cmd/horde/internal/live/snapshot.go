@@ -20,7 +20,7 @@ type Snapshot struct {
 	Greedy      []int     // the action of each of View.Control
 	Outage      *outage.Outage
 
-	quarantined []horde.Quarantine // discovery may have replaced some since
+	quarantined []horde.Quarantine // all that there have been
 	spreads     []Spread
 	evidence    *evidence
 	view        *View
@@ -37,6 +37,13 @@ func (s *Snapshot) Publishes(gvf int) bool { return !math.IsNaN(float64(s.Predic
 
 // Withheld reports whether a GVF is quarantined.
 func (s *Snapshot) Withheld(gvf int) bool { return math.IsNaN(float64(s.Predictions[gvf])) }
+
+// quarantines lists why each withheld GVF is. One that was released is, up to the step that first predicts for it.
+func (s *Snapshot) quarantines() []horde.Quarantine {
+	return slices.DeleteFunc(slices.Clone(s.quarantined), func(q horde.Quarantine) bool {
+		return !s.Withheld(q.GVF) || q.Released != 0 && q.Released < s.Step
+	})
+}
 
 // GreedyAction returns the action that a GVF recommends, or -1.
 func (s *Snapshot) GreedyAction(gvf int) int {

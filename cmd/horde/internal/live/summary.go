@@ -28,9 +28,9 @@ type Tally struct {
 // A Summary is the evidence about a whole horde. It never changes, so it may be kept.
 type Summary struct {
 	All         Tally
-	Questions   []Tally // in the order of View.Questions
-	Best, Worst []int   // GVFs by relative error, the most extreme first
-	Quarantines []horde.Quarantine
+	Questions   []Tally            // in the order of View.Questions
+	Best, Worst []int              // GVFs by relative error, the most extreme first
+	Quarantines []horde.Quarantine // those that last
 }
 
 // RelativeError returns a GVF's error as a share of the better baseline's. It is NaN if the GVF is
@@ -48,19 +48,16 @@ func (v *View) Summary(giveWay func()) *Summary {
 	v.evidenceReaders.Lock()
 	defer v.evidenceReaders.Unlock()
 	var quarantines []horde.Quarantine
-	v.readStep(func(s *Snapshot) {
-		quarantines = slices.DeleteFunc(slices.Clone(s.quarantined), func(q horde.Quarantine) bool { return !s.Withheld(q.GVF) })
-	})
+	v.readStep(func(s *Snapshot) { quarantines = s.quarantines() })
 	e := v.evidence.newest()
-	if e.summary != nil && len(e.summary.Quarantines) == len(quarantines) {
+	if e.summary != nil && slices.Equal(e.summary.Quarantines, quarantines) {
 		return e.summary
 	}
 
 	withheld := make([]bool, len(v.GVFs))
-	quarantines = slices.DeleteFunc(quarantines, func(q horde.Quarantine) (repeated bool) {
-		repeated, withheld[q.GVF] = withheld[q.GVF], true
-		return repeated
-	})
+	for _, q := range quarantines {
+		withheld[q.GVF] = true
+	}
 	e.summary = summarize(v.Questions, withheld, func(gvf int) horde.Check {
 		if gvf%gvfsPerPiece == 0 {
 			giveWay()

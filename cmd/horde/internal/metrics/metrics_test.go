@@ -143,12 +143,9 @@ func TestUnverifiedHasNoError(t *testing.T) {
 	s.expect(t, 1, "horde_greedy_action{", `gvf="best"`)
 }
 
-func TestQuarantinedGVFIsOnlyNamed(t *testing.T) {
+func TestQuarantinedGVFIsOnlyNamedUntilItIsReleased(t *testing.T) {
 	rig := livetest.New(t, livetest.Small)
-	train(rig, 200)
-	for range 200 {
-		rig.Step(0, 0, 1)
-	}
+	rig.StepUntil(true, 1)
 	s := scrapeOf(t, rig)
 	s.expect(t, 1, `gvf="wild"`) // its only series
 	s.expect(t, 1, "horde_gvf_quarantined{", `gvf="wild"`)
@@ -157,6 +154,13 @@ func TestQuarantinedGVFIsOnlyNamed(t *testing.T) {
 	if got := len(s.with("horde_prediction{")); got != 4 {
 		t.Errorf("%d other predictions, want 4", got)
 	}
+
+	rig.StepUntil(false, 0)
+	s = scrapeOf(t, rig)
+	s.expectNone(t, "horde_gvf_quarantined{")
+	s.expect(t, 0, "horde_gvfs_quarantined")
+	s.expect(t, 0, `horde_question_gvfs_quarantined{question="wild"}`)
+	s.expect(t, 0, "horde_prediction{", `gvf="wild"`)
 }
 
 func TestSilentRobotHasNoPredictions(t *testing.T) {

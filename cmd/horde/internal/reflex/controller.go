@@ -163,8 +163,8 @@ func (c *Controller) expire() {
 func (c *Controller) proceed(arrived time.Time) {
 	c.arm(arrived.Add(c.staleAfter))
 	if c.halted != "" {
+		c.log.Info("Control resumes", zap.String("was_stopped_because", c.halted))
 		c.halted = ""
-		c.log.Info("The data are fresh again; control resumes")
 	}
 }
 

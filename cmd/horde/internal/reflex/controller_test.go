@@ -174,6 +174,21 @@ func TestOnlyNeededQuarantinesStopTheRobot(t *testing.T) {
 	}
 }
 
+func TestRobotResumesOnceEveryNeededGVFIsReleased(t *testing.T) {
+	spec := Spec{Resume: "go", Predictions: []string{"other"}, Reflexes: []Reflex{{When: `prediction("p") > 1`, Send: []string{"back"}}}}
+	onBench(t, compiled(t, spec), func(b *bench) {
+		b.predict(0, nan, 0, nan)
+		b.predict(0, 2, 0, nan)
+		b.expect("stop,stop")
+		b.predict(0, 2, 0, 5)
+		b.predict(0, 0, 0, 5)
+		b.expect("back,other:5,go,other:5") // the reflex comes before resume
+		if status := b.Status(); status.Halted || status.Stops != 1 {
+			b.t.Errorf("%+v", status)
+		}
+	})
+}
+
 func TestPredictionLines(t *testing.T) {
 	onBench(t, compiled(t, Spec{Predictions: []string{"p", "q: r"}}), func(b *bench) {
 		b.predict(0, 0.42134, -1e-9, 0)

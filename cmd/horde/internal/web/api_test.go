@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -61,6 +62,26 @@ func TestQuarantinedGVFIsWithheld(t *testing.T) {
 			t.Errorf("%s lacks %s: %s", path, want, body)
 		}
 	}
+}
+
+func TestReleasedGVFIsValidUntilItsNextQuarantine(t *testing.T) {
+	s := serve(t, livetest.Small, web.Options{})
+	expect := func(path, want string) {
+		t.Helper()
+		if _, body := s.get("/api/v1/" + path); !strings.Contains(body, want) {
+			t.Errorf("%s lacks %s: %s", path, want, body)
+		}
+	}
+	s.StepUntil(true, 1)
+	expect("status", `"quarantined":1,`)
+	s.StepUntil(false, 0)
+	expect("predictions?gvf=wild", `"valid":true`)
+	expect("gvfs?gvf=wild", `"quarantined":false`)
+	expect("status", `"quarantined":0,`)
+	expect("status", `"quarantines":[]`)
+	s.StepUntil(true, 1)
+	expect("status", `"quarantined":1,`)
+	expect("status", fmt.Sprintf(`"quarantines":[{"gvf":"wild","step":%d,`, s.Horde.Steps()))
 }
 
 func TestListing(t *testing.T) {

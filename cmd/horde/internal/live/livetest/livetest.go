@@ -3,6 +3,7 @@ package livetest
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,7 @@ import (
 // Markup is a name that must stay text wherever it goes.
 const Markup = `<img src=x onerror="window.pwned=1">'\&,`
 
-// Small is a config with two sensors. The GVF "wild" diverges once "boom" is large.
+// Small is a config with two sensors. The GVF "wild" overflows while "boom" is 1.
 // Its predictions stay current for as long as any test runs.
 const Small = `
 source: {period: 100ms, action: action}
@@ -27,7 +28,7 @@ learning: {algorithm: td, alpha: 0.5, lambda: 0}
 questions:
   - {name: next, cumulant: x, gamma: 0}
   - {name: soon, cumulant: x, horizon: [200ms, 1s]}
-  - {name: wild, cumulant: boom * 1e300, gamma: 0}
+  - {name: wild, cumulant: boom * 3e38, gamma: 0.9}
   - {name: best, cumulant: action == "move", gamma: 0.5, learning: {algorithm: greedy-gq}}
 export:
   stale_after: 1h
@@ -97,6 +98,19 @@ func (r *Rig) StepAt(arrived time.Time, action int, readings ...float64) {
 		r.t.Error(err)
 	}
 	r.Board.Publish(live.Step{Readings: readings, Action: action, Arrived: arrived, Took: time.Since(start)})
+}
+
+// StepUntil steps a Small robot, which keeps moving, until the quarantine of "wild" is as wanted.
+// It can be released only if it overflowed in the first few frames, which experience leaves out.
+func (r *Rig) StepUntil(quarantined bool, boom float64) {
+	r.t.Helper()
+	const wild = 3
+	for step := 0; math.IsNaN(float64(r.Horde.Predictions()[wild])) != quarantined; step++ {
+		if step == 100_000 {
+			r.t.Fatalf("the quarantines are still %v", r.Horde.Quarantined())
+		}
+		r.Step(step%2, float64(step/3%2), boom)
+	}
 }
 
 // Drift returns the readings of a Wide robot at a step: triangle waves of different lengths.
