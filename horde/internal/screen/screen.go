@@ -36,7 +36,7 @@ const (
 
 	// A sensor moves when it stays for awayFrames further from where it last stood than noiseBand times its
 	// mean change in a step. So neither noise nor a dropout is movement.
-	awayFrames, noiseBand, noiseFrames = 8, 4, 64
+	awayFrames, noiseBand, noiseFrames = 16, 4, 64
 
 	stillFrames          = 96
 	restFrames, restTime = 750, 15 * time.Second // it takes both
@@ -109,6 +109,9 @@ func (s *Screen) Judge(readings []float32, action int) Verdict {
 	s.calm++
 	if action != s.action || slices.Contains(s.flags, 1) {
 		s.calm, s.action = 0, action
+	}
+	if s.calm == stillFrames/2 { // an anchor from before the halt would pass for movement as the noise dies down
+		copy(s.anchor, s.last)
 	}
 	switch {
 	case s.calm < stillFrames || !s.quiet():

@@ -181,7 +181,9 @@ func (p *Panel) fold(k *coefficients, keeps []float32, still bool) {
 		spreadWeights(n, block, w.squares[0], w.open[0], w.starts[0], w.seen[0], w.seenSquared[0], w.length[0])
 	}
 	tally(n, &p.totals, &p.history, block, keeps, steps, float32(p.residuals), float32(p.config.Window))
-	if !still {
+	if still {
+		clear(p.history.quiet) // or the moments in which a rest is in doubt would add up to a jam
+	} else {
 		judge(n, &p.totals, &p.history, &p.running, block, keeps, steps)
 	}
 	settle(n, &p.totals, &p.history, &p.running, block, keeps)
