@@ -110,7 +110,8 @@ func (p *panel) predict(t *tick, w *journal.Workspace) {
 	s.Action, s.Number, s.Gap = t.Action, t.number, t.Gap || p.restarted
 	if p.screened {
 		s.Wild, s.Resting = t.verdict == screen.Wild, t.verdict == screen.Resting
-		s.Gap = s.Gap || s.Resting || t.unsound
+		s.Screened = !s.Gap && (s.Resting || t.unsound)
+		s.Gap = s.Gap || s.Screened
 	}
 	p.readSignals(w)
 	if p.bounds != nil {

@@ -22,7 +22,6 @@ type past struct {
 	views  *grown.Views      // nil if nothing is grown
 
 	lost     bool   // frames were lost or refused since the last one that was learned from
-	glitched bool   // the last frame was wild, so its mark must be wiped from the views
 	missing  []bool // by sensor, in a pupil
 	reliance func() [][]Reliance
 }
@@ -65,8 +64,7 @@ func (h *Horde) observe() {
 		p.lost = false
 	}
 	if p.views != nil {
-		p.views.Observe(p.frame, t.Gap || p.glitched && t.verdict != screen.Wild)
-		p.glitched = t.verdict == screen.Wild
+		p.views.Observe(p.frame, t.Gap)
 	}
 	if t.grown != nil {
 		t.grown.Encode(p.views.Values)

@@ -31,8 +31,9 @@ type relearning struct {
 	grown, growing uint64 // the clock when the last lesson began, and when the present one did
 	lesson         *lesson
 
-	// Quarantined GVFs are tried again ever more seldom, as most would diverge again.
-	retryAt, retryWait uint64
+	// Quarantined GVFs are tried again ever more seldom, as most would diverge again. Each try has only the
+	// frames since the last, since the cause may lie in earlier ones.
+	retried, retryWait uint64
 }
 
 // A lesson is all that is ever learned from experience: it thins the store if that is crowded, grows
@@ -90,10 +91,9 @@ func (h *Horde) keepRelearning() {
 		if r.lesson.job.Done(int64(allowance * float64(store.Offered-r.growing))) {
 			h.finishLesson()
 		}
-	case h.withheld > 0 && store.Offered >= max(r.retryAt, fewestFrames):
-		r.retryWait = max(2*r.retryWait, 4*fewestFrames)
-		r.retryAt = store.Offered + r.retryWait
+	case h.withheld > 0 && store.Offered >= max(r.retried+r.retryWait, fewestFrames):
 		h.beginLesson(store.Offered, h.withheldGVFs(), store.Crowded())
+		r.retried, r.retryWait = store.Offered, max(2*r.retryWait, 4*fewestFrames)
 	case store.Crowded() || h.plan.Growth.GVFs > 0 && store.Offered >= nextGrowth(&h.plan.Growth, r.grown):
 		h.beginLesson(store.Offered, nil, store.Crowded())
 	}
@@ -110,7 +110,7 @@ const fading = 0.9
 // beginLesson starts to learn from the frames before the given one.
 func (h *Horde) beginLesson(before uint64, gvfs []int, thin bool) {
 	p, store, l := h.plan, h.past.store, &lesson{gvfs: gvfs}
-	sample := store.Sample().Before(before)
+	sample, retried := store.Sample().Before(before), h.relearning.retried
 	scaling, _ := h.encoder.MarshalBinary() // it cannot fail
 	h.relearning.lesson, h.relearning.growing = l, before
 	l.job = pace.Start(func(job *pace.Job) {
@@ -126,7 +126,7 @@ func (h *Horde) beginLesson(before uint64, gvfs []int, thin bool) {
 		if p.Growth.GVFs > 0 {
 			l.model = grown.Fit(p, sample, job)
 		}
-		l.pupil = rehearse(p, gvfs, sample, scaling, job)
+		l.pupil = rehearse(p, gvfs, sample.Since(retried), scaling, job)
 	})
 }
 

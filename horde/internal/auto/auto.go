@@ -22,7 +22,7 @@ import (
 
 // Kind is the algorithm.
 var Kind = &learner.Kind{
-	Name: "auto", Heads: []string{"weights", "fast"}, Vectors: 19 + stack.Vectors(terms) + 4*guesses,
+	Name: "auto", Heads: []string{"weights", "fast"}, Vectors: 20 + stack.Vectors(terms) + 4*guesses,
 	Alpha: 0.5, Lambda: 0.9, New: newLearner,
 }
 
@@ -43,6 +43,7 @@ type blender struct {
 	age      []float32    // in frames
 	cumulant []float32    // c
 	jump     []float32    // the largest change of c in one step, fading
+	wildJump []float32    // how far c was followed in the last frame, if that left no mark
 	returns  []float32    // how many are open, by their discounts
 	counted  []float32    // the sum of that over all steps
 	mean     []float32    // of the cumulant, less c
@@ -108,7 +109,7 @@ func newLearner(c *learner.Config) learner.Learner {
 		visitRate: float32(len(c.History.Active())) / float32(c.History.Features()),
 	}
 	before, after := l.saved()
-	for _, vector := range slices.Concat(before, after, []*[]float32{&l.slow, &l.fast, &l.decay, &l.trace, &l.level}) {
+	for _, vector := range slices.Concat(before, after, []*[]float32{&l.slow, &l.fast, &l.decay, &l.trace, &l.level, &l.wildJump}) {
 		*vector = c.Vector()
 	}
 	return l
@@ -156,7 +157,7 @@ func (l *blender) Predict(step *learner.Step, w *journal.Workspace) []float32 {
 	}
 	f.reading, f.mix, f.shift, f.blend, f.rest, f.prediction, f.hold = vector(), vector(), vector(), vector(), vector(), vector(), vector()
 	f.guess = [guesses][]float32{w.Filled(n, 0), vector(), vector(), vector()}
-	observe(n, l, f, step, kernel.If(step.Wild, 0, 1))
+	observe(n, l, f, step, kernel.If(step.Wild, 0, 1), kernel.If(step.Screened, 1, 0))
 	predict(n, l, f, step)
 	return f.prediction
 }

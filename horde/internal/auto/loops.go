@@ -59,15 +59,18 @@ const (
 // follow moves an average, which is kept less the cumulant, to a cumulant that has changed.
 func follow(average, change, keep float32) float32 { return kernel.Cut((average-change)*keep, tiny) }
 
-// observeGo takes in the new cumulant and continuation. believed is 0 for a wild frame, which is predicted
-// from like any other but leaves no mark, and otherwise 1.
-func observeGo(n int, l *blender, f *frame, s *learner.Step, believed float32) {
+// observeGo takes in the new cumulant and continuation. sound is 0 in a wild frame, where a cumulant that
+// jumps is predicted from like any other but leaves no mark. linked is 1 in a gap that lost no frames.
+func observeGo(n int, l *blender, f *frame, s *learner.Step, sound, linked float32) {
 	for i := range n {
 		reading, before, unbroken, jump := s.Cumulant[i], l.cumulant[i], s.Rho[i], l.jump[i]
-		reach := kernel.If(jump > 0, mostJumps*jump, hugeHead)
+		believed := kernel.If(kernel.Abs(reading-before) > mostJumps*jump, sound, 1)
+		reach := kernel.If(jump > 0, mostJumps*max(jump, l.wildJump[i]), hugeHead)
 		c := kernel.If(kernel.Abs(reading-before) > reach, before+kernel.If(reading > before, reach, -reach), reading)
 		age, change := min(l.age[i]+unbroken, oldest), c-before
-		l.jump[i] = kernel.If(age > warmUp+1, max(jump, kernel.Abs(change)), 0)
+		l.jump[i] = kernel.If(age > warmUp+1, max(jump, believed*kernel.Abs(change)), 0)
+		current := kernel.If(l.wildJump[i] > 0, 1-believed, linked) // the averages stood still while c was not believed
+		l.wildJump[i] = kernel.If(believed > 0, 0, kernel.Abs(change))
 
 		// A step counts as often as there are returns open, which makes these the means of a return.
 		returns := kernel.If(age > warmUp+1, l.returns[i], 0) + unbroken
@@ -88,7 +91,7 @@ func observeGo(n int, l *blender, f *frame, s *learner.Step, believed float32) {
 		l.cumulant[i], l.mean[i] = kernel.If(believed > 0, c, before), kernel.If(believed > 0, mean, l.mean[i])
 		l.stretch[i] = kernel.If(believed > 0, stretch, l.stretch[i])
 
-		keep := kernel.If(share < 1, max(unbroken, 1-believed), 0)
+		keep := kernel.If(share < 1, max(unbroken, current), 0)
 		a0, a1, a2 := l.averages[0][i], l.averages[1][i], l.averages[2][i]
 		b0, b1, b2 := follow(a0, shift, keep*(1-1/frames0)), follow(a1, shift, keep*(1-1/frames1)), follow(a2, shift, keep*(1-1/frames2))
 		f.term[0][i], f.term[1][i], f.term[2][i] = b0, b1, b2

@@ -9,9 +9,9 @@ import "github.com/horde/horde/horde/internal/journal"
 import "github.com/horde/horde/horde/internal/learner"
 import "github.com/horde/horde/horde/internal/stack"
 
-func observe(n int, l *blender, f *frame, s *learner.Step, believed float32) {
+func observe(n int, l *blender, f *frame, s *learner.Step, sound, linked float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		observeGo(n, l, f, s, believed)
+		observeGo(n, l, f, s, sound, linked)
 		return
 	}
 	observeSIMD(
@@ -20,6 +20,7 @@ func observe(n int, l *blender, f *frame, s *learner.Step, believed float32) {
 		&l.cumulant[:n][0],
 		&s.Rho[:n][0],
 		&l.jump[:n][0],
+		&l.wildJump[:n][0],
 		&l.age[:n][0],
 		&l.returns[:n][0],
 		&l.counted[:n][0],
@@ -39,13 +40,13 @@ func observe(n int, l *blender, f *frame, s *learner.Step, believed float32) {
 		&f.term[2][:n][0],
 		0,
 		mostJumps,
+		sound,
+		1,
 		hugeHead,
 		oldest,
 		warmUp+1,
-		1,
+		linked,
 		tiny,
-		believed,
-		1-believed,
 		1-1/frames0,
 		1-1/frames1,
 		1-1/frames2,
@@ -54,7 +55,7 @@ func observe(n int, l *blender, f *frame, s *learner.Step, believed float32) {
 }
 
 //go:noescape
-func observeSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, avx512 bool)
+func observeSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, vector15 *float32, vector16 *float32, vector17 *float32, vector18 *float32, vector19 *float32, vector20 *float32, vector21 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, avx512 bool)
 
 func rest(n int, l *blender, s *learner.Step, share float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {

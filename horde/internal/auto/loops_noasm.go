@@ -8,8 +8,8 @@ import "github.com/horde/horde/horde/internal/journal"
 import "github.com/horde/horde/horde/internal/learner"
 import "github.com/horde/horde/horde/internal/stack"
 
-func observe(n int, l *blender, f *frame, s *learner.Step, believed float32) {
-	observeGo(n, l, f, s, believed)
+func observe(n int, l *blender, f *frame, s *learner.Step, sound, linked float32) {
+	observeGo(n, l, f, s, sound, linked)
 }
 
 func rest(n int, l *blender, s *learner.Step, share float32) {

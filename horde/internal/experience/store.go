@@ -123,6 +123,18 @@ func (s Sample) Before(frame uint64) Sample {
 	return before
 }
 
+// Since returns the sample without the frames before the given one.
+func (s Sample) Since(frame uint64) Sample {
+	since := Sample{Width: s.Width}
+	for _, c := range s.Clips {
+		if early := max(frame, c.Start) - c.Start; early < uint64(len(c.Values)/s.Width) {
+			c.Start, c.Values = c.Start+early, c.Values[int(early)*s.Width:]
+			since.Clips = append(since.Clips, c)
+		}
+	}
+	return since
+}
+
 // First returns the sample's first so many frames.
 func (s Sample) First(frames int) Sample {
 	for _, c := range s.Clips {

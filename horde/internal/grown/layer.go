@@ -18,10 +18,14 @@ const (
 	// A weight is pulled to its prior as hard as by priorSamples independent returns, and by noiseSamples more
 	// for each time that the returns' noise exceeds its term. So a term that explains little must prove itself.
 	priorSamples, noiseSamples = 0.5, 10
-	eventPrior                 = 0.9 // of the direct estimate, for a GVF that ends on an event; any other is 0
 	leastWeight, mostWeight    = -1, 2
 
+	// Every prior is zero but the direct estimate's in a GVF that ends on an event. For a chance that one grows over
+	// the first frames, as the learner may have been at work for long before there was any experience.
+	eventPrior, provingFrames = 0.9, 2500
+
 	bootstrap     = 0.3 // how much of its last correction an open return is taken to bear out
+	mostExcess    = 1.5 // of the learner's duration over the direct one
 	shortDuration = 10  // steps; errors in anything shorter count alike
 )
 
@@ -69,7 +73,7 @@ func NewLayer(p *plan.Plan, panel int, vector func() []float32) *Layer {
 	for k := range l.priors {
 		l.priors[k] = stack.Prior{Weight: zeros, Least: least, Most: most}
 	}
-	l.priors[byDirect].Weight = constant(func(gvf int32) float32 { return kernel.If(stretch(p, gvf) == 0, eventPrior, 0) })
+	l.priors[byDirect].Weight = make([]float32, l.lanes)
 	return l
 }
 
@@ -90,13 +94,15 @@ func (l *Layer) State() [][]float32 {
 }
 
 // Predict returns the learner's predictions as the model corrects them. They last until the scratch is reset.
-func (l *Layer) Predict(features *Features, step *learner.Step, base []float32, scratch *kernel.Scratch) []float32 {
+func (l *Layer) Predict(features *Features, step *learner.Step, learned []float32, scratch *kernel.Scratch) []float32 {
 	f, n := &l.frame, l.lanes
 	for k := range f.terms {
 		f.terms[k], f.weighted[k] = scratch.Vector(n), scratch.Vector(n)
 	}
 	f.weight, f.correction, f.prediction = scratch.Vector(n), scratch.Vector(n), scratch.Vector(n)
 	features.estimate(l.panel, f.terms[:])
+	base := scratch.Vector(n)
+	temper(n, l, base, learned, f.terms[byDirect])
 	for _, term := range f.terms {
 		differ(n, term, l, step, base)
 	}

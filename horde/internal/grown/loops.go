@@ -53,6 +53,15 @@ func divideGo(n int, dst, by []float32, offset float32) {
 	}
 }
 
+// temperGo keeps the learner's guess at a duration from far exceeding the direct estimate. One long wait raises
+// all of a linear learner's guesses, and even a small share of that would spoil the short ones.
+func temperGo(n int, l *Layer, tempered, base, direct []float32) {
+	for i := range n {
+		most := mostExcess*direct[i] + l.duration[i]
+		tempered[i] = kernel.If(l.uses[i]*l.duration[i] > 0, kernel.If(base[i] > most, most, base[i]), base[i])
+	}
+}
+
 // differGo turns an estimate into the way to it from the learner's prediction.
 func differGo(n int, estimate []float32, l *Layer, s *learner.Step, base []float32) {
 	for i := range n {
@@ -108,6 +117,9 @@ func ageGo(n int, l *Layer, keep, coming []float32, p []stack.Prior, squares [][
 		doubt0, doubt1, doubt2 := doubt(variance, squares[0][i]), doubt(variance, squares[2][i]), doubt(variance, squares[5][i])
 		share := horizon / starts
 		p[0].Pull[i], p[1].Pull[i], p[2].Pull[i] = share*(priorSamples+noiseSamples*doubt0), share*(priorSamples+noiseSamples*doubt1), share*(priorSamples+noiseSamples*doubt2)
+
+		proven := kernel.If(l.duration[i] > 0, 1, min(starts/provingFrames, 1))
+		p[byDirect].Weight[i] = kernel.If(l.stretch[i] > 0, 0, eventPrior*proven)
 
 		rate := min(forgetting/starts, 1/(doubtHorizons*horizon*min(doubt1, 1)+1))
 		keep[i] = 1 / (1 + fitPeriod*max(rate, 1/(windowFrames+windowHorizons*horizon)))

@@ -247,6 +247,38 @@ loop:
 	BLT loop
 	RET
 
+TEXT ·temperSIMD(SB), 0, $0-57
+	MOVD $0, R0
+	MOVD size+0(FP), R1
+	MOVD vector0+8(FP), R3
+	MOVD vector1+16(FP), R4
+	MOVD vector2+24(FP), R5
+	MOVD vector3+32(FP), R6
+	MOVD vector4+40(FP), R7
+loop:
+	WORD $0x3ce06860 // ldr 0, 3, 0
+	FMOVS scalar0+48(FP), F1
+	VDUP V1.S[0], V1.S4
+	WORD $0x3ce06882 // ldr 2, 4, 0
+	WORD $0x4e22cc20 // fmla 0, 1, 2
+	WORD $0x3ce068a1 // ldr 1, 5, 0
+	WORD $0x3ce06862 // ldr 2, 3, 0
+	WORD $0x6e22dc21 // fmul 1, 1, 2
+	FMOVS scalar1+52(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x3ce068c3 // ldr 3, 6, 0
+	WORD $0x3ce068c4 // ldr 4, 6, 0
+	WORD $0x6ea0e463 // fcmgt 3, 3, 0
+	WORD $0x6e641c03 // bsl 3, 0, 4
+	WORD $0x3ce068c0 // ldr 0, 6, 0
+	WORD $0x6ea2e421 // fcmgt 1, 1, 2
+	WORD $0x6e601c61 // bsl 1, 3, 0
+	WORD $0x3ca068e1 // str 1, 7, 0
+	ADD $16, R0
+	CMP R1, R0
+	BLT loop
+	RET
+
 TEXT ·differSIMD(SB), 0, $0-77
 	MOVD $0, R0
 	MOVD size+0(FP), R1
@@ -455,7 +487,7 @@ loop:
 	BLT loop
 	RET
 
-TEXT ·ageSIMD(SB), 0, $0-161
+TEXT ·ageSIMD(SB), 0, $0-193
 	MOVD $0, R0
 	MOVD size+0(FP), R1
 	MOVD vector0+8(FP), R3
@@ -470,123 +502,150 @@ TEXT ·ageSIMD(SB), 0, $0-161
 	MOVD vector9+80(FP), R12
 	MOVD vector10+88(FP), R13
 	MOVD vector11+96(FP), R14
+	MOVD vector12+104(FP), R15
+	MOVD vector13+112(FP), R16
+	MOVD vector14+120(FP), R17
 loop:
 	WORD $0x3ce06860 // ldr 0, 3, 0
 	WORD $0x3ce06881 // ldr 1, 4, 0
-	FMOVS scalar0+104(FP), F2
+	FMOVS scalar0+128(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x3ce06883 // ldr 3, 4, 0
-	FMOVS scalar1+108(FP), F4
+	FMOVS scalar1+132(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6ea1e442 // fcmgt 2, 2, 1
 	WORD $0x6e641c62 // bsl 2, 3, 4
 	WORD $0x3ce068a1 // ldr 1, 5, 0
 	WORD $0x6e20fc21 // fdiv 1, 1, 0
 	WORD $0x6e21dc43 // fmul 3, 2, 1
-	FMOVS scalar2+112(FP), F4
+	FMOVS scalar2+136(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6e24fc63 // fdiv 3, 3, 4
 	WORD $0x3ce068c4 // ldr 4, 6, 0
-	FMOVS scalar3+116(FP), F5
+	FMOVS scalar3+140(FP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x4e25d484 // fadd 4, 4, 5
 	WORD $0x6e24fc65 // fdiv 5, 3, 4
-	FMOVS scalar4+120(FP), F4
+	FMOVS scalar4+144(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x4ea4f4a5 // fmin 5, 5, 4
 	WORD $0x3ce068e4 // ldr 4, 7, 0
-	FMOVS scalar3+116(FP), F6
+	FMOVS scalar3+140(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x4e26d484 // fadd 4, 4, 6
 	WORD $0x6e24fc66 // fdiv 6, 3, 4
-	FMOVS scalar4+120(FP), F4
+	FMOVS scalar4+144(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x4ea4f4c6 // fmin 6, 6, 4
 	WORD $0x3ce06904 // ldr 4, 8, 0
-	FMOVS scalar3+116(FP), F7
+	FMOVS scalar3+140(FP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x4e27d484 // fadd 4, 4, 7
 	WORD $0x6e24fc63 // fdiv 3, 3, 4
-	FMOVS scalar4+120(FP), F4
+	FMOVS scalar4+144(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x4ea4f463 // fmin 3, 3, 4
 	WORD $0x6e20fc24 // fdiv 4, 1, 0
-	FMOVS scalar5+124(FP), F7
+	FMOVS scalar5+148(FP), F7
 	VDUP V7.S[0], V7.S4
-	FMOVS scalar6+128(FP), F8
+	FMOVS scalar6+152(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x4e25cd07 // fmla 7, 8, 5
 	WORD $0x6e27dc85 // fmul 5, 4, 7
-	FMOVS scalar5+124(FP), F7
+	FMOVS scalar5+148(FP), F7
 	VDUP V7.S[0], V7.S4
-	FMOVS scalar6+128(FP), F8
+	FMOVS scalar6+152(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x4e26cd07 // fmla 7, 8, 6
 	WORD $0x6e27dc88 // fmul 8, 4, 7
-	FMOVS scalar5+124(FP), F7
+	FMOVS scalar5+148(FP), F7
 	VDUP V7.S[0], V7.S4
-	FMOVS scalar6+128(FP), F9
+	FMOVS scalar6+152(FP), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x4e23cd27 // fmla 7, 9, 3
 	WORD $0x6e27dc84 // fmul 4, 4, 7
 	WORD $0x3ca06925 // str 5, 9, 0
 	WORD $0x3ca06948 // str 8, 10, 0
 	WORD $0x3ca06964 // str 4, 11, 0
-	FMOVS scalar7+132(FP), F3
+	WORD $0x3ce06983 // ldr 3, 12, 0
+	FMOVS scalar1+132(FP), F4
+	VDUP V4.S[0], V4.S4
+	FMOVS scalar7+156(FP), F5
+	VDUP V5.S[0], V5.S4
+	FMOVS scalar8+160(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x6e27fc08 // fdiv 8, 0, 7
+	FMOVS scalar7+156(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x4ea7f508 // fmin 8, 8, 7
+	WORD $0x6ea4e463 // fcmgt 3, 3, 4
+	WORD $0x6e681ca3 // bsl 3, 5, 8
+	WORD $0x3ce069a4 // ldr 4, 13, 0
+	FMOVS scalar1+132(FP), F5
+	VDUP V5.S[0], V5.S4
+	FMOVS scalar1+132(FP), F7
+	VDUP V7.S[0], V7.S4
+	FMOVS scalar9+164(FP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x6e23dd08 // fmul 8, 8, 3
+	WORD $0x6ea5e484 // fcmgt 4, 4, 5
+	WORD $0x6e681ce4 // bsl 4, 7, 8
+	WORD $0x3ca069c4 // str 4, 14, 0
+	FMOVS scalar10+168(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e20fc63 // fdiv 3, 3, 0
-	FMOVS scalar8+136(FP), F4
+	FMOVS scalar7+156(FP), F4
 	VDUP V4.S[0], V4.S4
-	FMOVS scalar8+136(FP), F5
+	FMOVS scalar7+156(FP), F5
 	VDUP V5.S[0], V5.S4
-	FMOVS scalar9+140(FP), F7
+	FMOVS scalar11+172(FP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x6e21dce7 // fmul 7, 7, 1
-	FMOVS scalar8+136(FP), F8
+	FMOVS scalar7+156(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x4ea8f4c6 // fmin 6, 6, 8
 	WORD $0x4e26cce5 // fmla 5, 7, 6
 	WORD $0x6e25fc84 // fdiv 4, 4, 5
 	WORD $0x4ea4f463 // fmin 3, 3, 4
-	FMOVS scalar8+136(FP), F4
+	FMOVS scalar7+156(FP), F4
 	VDUP V4.S[0], V4.S4
-	FMOVS scalar8+136(FP), F5
+	FMOVS scalar7+156(FP), F5
 	VDUP V5.S[0], V5.S4
-	FMOVS scalar10+144(FP), F6
+	FMOVS scalar12+176(FP), F6
 	VDUP V6.S[0], V6.S4
-	FMOVS scalar8+136(FP), F7
+	FMOVS scalar7+156(FP), F7
 	VDUP V7.S[0], V7.S4
-	FMOVS scalar11+148(FP), F8
+	FMOVS scalar13+180(FP), F8
 	VDUP V8.S[0], V8.S4
-	FMOVS scalar12+152(FP), F9
+	FMOVS scalar14+184(FP), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x4e21cd28 // fmla 8, 9, 1
 	WORD $0x6e28fce7 // fdiv 7, 7, 8
 	WORD $0x4e27f463 // fmax 3, 3, 7
 	WORD $0x4e23ccc5 // fmla 5, 6, 3
 	WORD $0x6e25fc84 // fdiv 4, 4, 5
-	WORD $0x3ca06984 // str 4, 12, 0
-	FMOVS scalar13+156(FP), F1
+	WORD $0x3ca069e4 // str 4, 15, 0
+	FMOVS scalar15+188(FP), F1
 	VDUP V1.S[0], V1.S4
-	WORD $0x3ce069a3 // ldr 3, 13, 0
+	WORD $0x3ce06a03 // ldr 3, 16, 0
 	WORD $0x6e23dc21 // fmul 1, 1, 3
-	WORD $0x3ce06983 // ldr 3, 12, 0
+	WORD $0x3ce069e3 // ldr 3, 15, 0
 	WORD $0x6e22dc63 // fmul 3, 3, 2
-	FMOVS scalar3+116(FP), F2
+	FMOVS scalar3+140(FP), F2
 	VDUP V2.S[0], V2.S4
-	FMOVS scalar1+108(FP), F4
+	FMOVS scalar1+132(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x4ea3d484 // fsub 4, 4, 3
 	WORD $0x4e24f465 // fmax 5, 3, 4
-	FMOVS scalar1+108(FP), F4
+	FMOVS scalar1+132(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x6ea5e442 // fcmgt 2, 2, 5
 	WORD $0x6e631c82 // bsl 2, 4, 3
-	WORD $0x3ca069c1 // str 1, 14, 0
+	WORD $0x3ca06a21 // str 1, 17, 0
 	WORD $0x3ca06882 // str 2, 4, 0
-	WORD $0x3ce06981 // ldr 1, 12, 0
+	WORD $0x3ce069e1 // ldr 1, 15, 0
 	WORD $0x6e20dc21 // fmul 1, 1, 0
-	WORD $0x3ce06980 // ldr 0, 12, 0
+	WORD $0x3ce069e0 // ldr 0, 15, 0
 	WORD $0x3ce068a2 // ldr 2, 5, 0
 	WORD $0x6e22dc00 // fmul 0, 0, 2
 	WORD $0x3ca06861 // str 1, 3, 0

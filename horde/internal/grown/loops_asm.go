@@ -119,6 +119,27 @@ func divide(n int, dst, by []float32, offset float32) {
 //go:noescape
 func divideSIMD(size int, vector0 *float32, vector1 *float32, scalar0 float32, scalar1 float32, scalar2 float32, avx512 bool)
 
+func temper(n int, l *Layer, tempered, base, direct []float32) {
+	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
+		temperGo(n, l, tempered, base, direct)
+		return
+	}
+	temperSIMD(
+		4*n,
+		&l.duration[:n][0],
+		&direct[:n][0],
+		&l.uses[:n][0],
+		&base[:n][0],
+		&tempered[:n][0],
+		mostExcess,
+		0,
+		kernel.Active == kernel.AVX512,
+	)
+}
+
+//go:noescape
+func temperSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, scalar0 float32, scalar1 float32, avx512 bool)
+
 func differ(n int, estimate []float32, l *Layer, s *learner.Step, base []float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
 		differGo(n, estimate, l, s, base)
@@ -225,6 +246,9 @@ func age(n int, l *Layer, keep, coming []float32, p []stack.Prior, squares [][]f
 		&p[0].Pull[:n][0],
 		&p[1].Pull[:n][0],
 		&p[2].Pull[:n][0],
+		&l.duration[:n][0],
+		&l.stretch[:n][0],
+		&p[byDirect].Weight[:n][0],
 		&keep[:n][0],
 		&l.correction[:n][0],
 		&coming[:n][0],
@@ -235,8 +259,10 @@ func age(n int, l *Layer, keep, coming []float32, p []stack.Prior, squares [][]f
 		mostDoubt,
 		priorSamples,
 		noiseSamples,
-		forgetting,
 		1,
+		provingFrames,
+		eventPrior,
+		forgetting,
 		doubtHorizons,
 		fitPeriod,
 		windowFrames,
@@ -247,4 +273,4 @@ func age(n int, l *Layer, keep, coming []float32, p []stack.Prior, squares [][]f
 }
 
 //go:noescape
-func ageSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, avx512 bool)
+func ageSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, scalar14 float32, scalar15 float32, avx512 bool)

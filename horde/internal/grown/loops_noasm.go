@@ -27,6 +27,10 @@ func divide(n int, dst, by []float32, offset float32) {
 	divideGo(n, dst, by, offset)
 }
 
+func temper(n int, l *Layer, tempered, base, direct []float32) {
+	temperGo(n, l, tempered, base, direct)
+}
+
 func differ(n int, estimate []float32, l *Layer, s *learner.Step, base []float32) {
 	differGo(n, estimate, l, s, base)
 }

@@ -51,10 +51,10 @@ type Step struct {
 	// Traces end and nothing is learned.
 	Gap bool
 
-	// These are for the default learner. Number counts the horde's frames. A Wild frame is a gap whose
-	// cumulant is not to be believed. A Resting one is passed over.
-	Number        uint64
-	Wild, Resting bool
+	// These are for the default learner. Number counts the horde's frames. In a Wild frame some reading is
+	// not to be believed, and a Resting one is passed over. Screened says that Gap is set for those reasons alone.
+	Number                  uint64
+	Wild, Resting, Screened bool
 
 	// Residual is δ(z·h), whose mean is the squared RUPEE. A gradient learner sets it in Learn.
 	Residual []float32

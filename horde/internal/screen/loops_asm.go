@@ -27,9 +27,9 @@ func flagWild(n int, s *Screen) {
 //go:noescape
 func flagWildSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, scalar0 float32, scalar1 float32, scalar2 float32, avx512 bool)
 
-func watch(n int, s *Screen, share float32) {
+func watch(n int, s *Screen, patience, share float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
-		watchGo(n, s, share)
+		watchGo(n, s, patience, share)
 		return
 	}
 	watchSIMD(
@@ -48,7 +48,7 @@ func watch(n int, s *Screen, share float32) {
 		1,
 		0,
 		noiseBand,
-		awayFrames,
+		patience,
 		noiseFrames,
 		1e-30,
 		share,

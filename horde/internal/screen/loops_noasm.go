@@ -8,6 +8,6 @@ func flagWild(n int, s *Screen) {
 	flagWildGo(n, s)
 }
 
-func watch(n int, s *Screen, share float32) {
-	watchGo(n, s, share)
+func watch(n int, s *Screen, patience, share float32) {
+	watchGo(n, s, patience, share)
 }

@@ -38,6 +38,9 @@ const (
 	// mean change in a step. So neither noise nor a dropout is movement.
 	awayFrames, noiseBand, noiseFrames = 16, 4, 64
 
+	// Hours of rest bring longer dropouts, so it takes longer for one sensor to end it. Two at once are soon believed.
+	aloneFrames, togetherFrames = 64, 8
+
 	stillFrames          = 96
 	restFrames, restTime = 750, 15 * time.Second // it takes both
 )
@@ -90,7 +93,7 @@ func (s *Screen) Recall(past experience.Sample) {
 // WarmingUp reports whether the last frame was among the first few.
 func (s *Screen) WarmingUp() bool { return s.frames <= warmUp }
 
-// Judge takes in the next frame, whose readings must be finite.
+// Judge takes in the next frame, whose readings must be finite. It replaces wild ones by the last that it believed.
 func (s *Screen) Judge(readings []float32, action int) Verdict {
 	for i, x := range readings {
 		s.reading[i] = kernel.If(x > hugeReading, hugeReading, kernel.If(x < -hugeReading, -hugeReading, x))
@@ -102,12 +105,16 @@ func (s *Screen) Judge(readings []float32, action int) Verdict {
 	}
 	s.wasWild = s.wild()
 	if s.wasWild {
+		for i := range readings {
+			readings[i] = kernel.If(s.flags[i] > 0, s.last[i], readings[i])
+		}
 		return Wild
 	}
 	s.frames, s.refusable = s.frames+1, min(s.refusable+refusedPer, mostRefused)
-	watch(len(s.reading), s, kernel.If(s.calm < stillFrames, 1/float32(s.frames), 0))
+	resting := s.calm >= s.restAfter
+	watch(len(s.reading), s, kernel.If(resting, aloneFrames, awayFrames), kernel.If(s.calm < stillFrames, 1/float32(s.frames), 0))
 	s.calm++
-	if action != s.action || slices.Contains(s.flags, 1) {
+	if action != s.action || slices.Contains(s.flags, 1) || resting && s.severalAway() {
 		s.calm, s.action = 0, action
 	}
 	if s.calm == stillFrames/2 { // an anchor from before the halt would pass for movement as the noise dies down
@@ -139,6 +146,12 @@ func (s *Screen) wild() (wild bool) {
 	}
 	s.refusable--
 	return true
+}
+
+func (s *Screen) severalAway() bool {
+	away := func(frames float32) bool { return frames >= togetherFrames }
+	first := slices.IndexFunc(s.away, away)
+	return first >= 0 && slices.ContainsFunc(s.away[first+1:], away)
 }
 
 // quiet tells a robot that stands from one whose readings are all noise, or from one jammed sensor.

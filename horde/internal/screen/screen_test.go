@@ -96,7 +96,7 @@ func TestWhatEndsARest(t *testing.T) {
 			ends   bool
 		}{
 			"noise":     {},
-			"a dropout": {fault: func(frame int, x []float32) { x[0] *= float32(min(frame/3, 1)) }},
+			"a dropout": {fault: func(frame int, x []float32) { x[0] *= float32(min(frame/40, 1)) }},
 			"driving":   {speed: 1, ends: true},
 			"an action": {action: 1, ends: true},
 			"a bump":    {fault: func(frame int, x []float32) { x[3] = float32(max(1-frame, 0)) }, ends: true},
