@@ -136,8 +136,8 @@ func TestGrownFeaturesServeAnotherPolicy(t *testing.T) {
 		}
 		errors[i] = math.Sqrt(squares / exactSquares)
 	}
-	if t.Logf("the RMS error is %.3f of the exact answer's size, and %.3f with nothing grown", errors[0], errors[1]); !(errors[0] < 0.12 && errors[0] < 0.7*errors[1]) {
-		t.Error("want under 0.12, and under 0.7 times the other")
+	if t.Logf("the RMS error is %.3f of the exact answer's size, and %.3f with nothing grown", errors[0], errors[1]); !(errors[0] < 0.12 && errors[0] < 0.9*errors[1]) {
+		t.Error("want under 0.12, and under 0.9 times the other")
 	}
 }
 

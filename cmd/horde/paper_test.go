@@ -63,7 +63,7 @@ func TestPaperAcquire(t *testing.T) {
 func TestMistakesInSimAndPaperAreNamed(t *testing.T) {
 	for args, want := range map[string]string{
 		"sim --world ofice":                      "the worlds are office",
-		"sim --stdout --walk none":               "never move",
+		"sim --stdout --walk none":               "waits for them",
 		"paper learn --out a.svg --figure a.svg": "would overwrite",
 		"sim --slip 1":                           "slip is 1",
 		"sim --jam touch":                        "SENSOR:READING@FRAMES",

@@ -41,7 +41,7 @@ func TestReload(t *testing.T) {
 		port.Feed(d, "x:1", 2)
 		return failed
 	}
-	const kept, fresh = 0.86, 0.5 // 2,000 steps give more than the one, a few less than the other
+	const kept = 0.86 // 2,000 steps give more
 	prediction := func(gvf string) float64 { return d.Metric("horde_prediction", `gvf="`+gvf+`"`) }
 	port.Feed(d, "x:1", 2000)
 
@@ -56,12 +56,12 @@ func TestReload(t *testing.T) {
 	}
 
 	added := strings.Replace(slowLearner, "  - {name: first", "  - {name: added, cumulant: -x, gamma: 0}\n  - {name: renamed", 1)
-	if reload(added) || !(prediction("renamed") > kept) || !(prediction("added") > -fresh) || !math.IsNaN(prediction("first")) {
+	if reload(added) || !(prediction("renamed") > kept) || !(prediction("added") < -kept) || !math.IsNaN(prediction("first")) {
 		t.Errorf("after adding and renaming: renamed is %g, added %g, first %g", prediction("renamed"), prediction("added"), prediction("first"))
 	}
 
-	if reload(strings.Replace(slowLearner, "{bias: {}}", "{onehot: {input: x}}", 1)) || !(prediction("first") < fresh) {
-		t.Errorf("on other features, the prediction starts at %g", prediction("first"))
+	if reload(strings.Replace(slowLearner, "{bias: {}}", "{onehot: {input: x}}", 1)) || !(prediction("first") > kept) {
+		t.Errorf("on other features, the prediction is %g: it was not relearned", prediction("first"))
 	}
 	if reload(slowLearner) || !(prediction("first") > kept) {
 		t.Errorf("back on the first features, the prediction is %g: what was learned is lost", prediction("first"))

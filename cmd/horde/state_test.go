@@ -121,6 +121,9 @@ func TestKillsLoseNoFinishedCheckpoint(t *testing.T) {
 			f, err := checkpoint.OpenFile(entry.Path)
 			noError(t, err)
 			noError(t, f.Close())
+			if entry.Role == checkpoint.Experience {
+				continue
+			}
 			if f.Count != 600 || entry.Role == checkpoint.SetAside {
 				t.Fatalf("after kill %d, %s has %d answers", kill, entry.Path, f.Count)
 			}
@@ -142,7 +145,7 @@ func TestKillsLoseNoFinishedCheckpoint(t *testing.T) {
 	slices.Sort(ages)
 	t.Logf("%d kills, %d during a write; with an interval of %v the checkpoint's age was %v at the median and %v at most",
 		kills, duringWrites, interval, ages[len(ages)/2], ages[len(ages)-1])
-	if files, _ := os.ReadDir(dir); len(files) > 3 {
+	if files, _ := os.ReadDir(dir); len(files) > 4 {
 		t.Errorf("the kills left litter: %v", files)
 	}
 }

@@ -18,11 +18,12 @@ const (
 	// A weight is pulled to its prior as hard as by priorSamples independent returns, and by noiseSamples more
 	// for each time that the returns' noise exceeds its term. So a term that explains little must prove itself.
 	priorSamples, noiseSamples = 0.5, 10
+	youngHorizons              = 14 // in fewer, a wandering signal seems to revert to its mean, so the pull is much harder
 	leastWeight, mostWeight    = -1, 2
 
 	// Every prior is zero but the direct estimate's in a GVF that ends on an event. For a chance that one grows over
-	// the first frames, as the learner may have been at work for long before there was any experience.
-	eventPrior, provingFrames = 0.9, 2500
+	// the first horizons, as the learner may have been at work for long before there was any experience.
+	eventPrior, provingHorizons = 0.9, 100
 
 	bootstrap     = 0.3 // how much of its last correction an open return is taken to bear out
 	mostExcess    = 1.5 // of the learner's duration over the direct one

@@ -116,9 +116,11 @@ func ageGo(n int, l *Layer, keep, coming []float32, p []stack.Prior, squares [][
 		variance := noise * horizon / 2 // of what the predictions miss
 		doubt0, doubt1, doubt2 := doubt(variance, squares[0][i]), doubt(variance, squares[2][i]), doubt(variance, squares[5][i])
 		share := horizon / starts
-		p[0].Pull[i], p[1].Pull[i], p[2].Pull[i] = share*(priorSamples+noiseSamples*doubt0), share*(priorSamples+noiseSamples*doubt1), share*(priorSamples+noiseSamples*doubt2)
+		young := youngHorizons * youngHorizons * share * share
+		pull, perDoubt := share*priorSamples, share*noiseSamples+young*young*young
+		p[0].Pull[i], p[1].Pull[i], p[2].Pull[i] = pull+perDoubt*doubt0, pull+perDoubt*doubt1, pull+perDoubt*doubt2
 
-		proven := kernel.If(l.duration[i] > 0, 1, min(starts/provingFrames, 1))
+		proven := kernel.If(l.duration[i] > 0, 1, min(starts/(provingHorizons*horizon), 1))
 		p[byDirect].Weight[i] = kernel.If(l.stretch[i] > 0, 0, eventPrior*proven)
 
 		rate := min(forgetting/starts, 1/(doubtHorizons*horizon*min(doubt1, 1)+1))

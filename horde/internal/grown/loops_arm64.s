@@ -487,7 +487,7 @@ loop:
 	BLT loop
 	RET
 
-TEXT ·ageSIMD(SB), 0, $0-193
+TEXT ·ageSIMD(SB), 0, $0-197
 	MOVD $0, R0
 	MOVD size+0(FP), R1
 	MOVD vector0+8(FP), R3
@@ -548,34 +548,34 @@ loop:
 	WORD $0x6e20fc24 // fdiv 4, 1, 0
 	FMOVS scalar5+148(FP), F7
 	VDUP V7.S[0], V7.S4
+	WORD $0x6e24dce7 // fmul 7, 7, 4
+	WORD $0x6e24dce7 // fmul 7, 7, 4
 	FMOVS scalar6+152(FP), F8
 	VDUP V8.S[0], V8.S4
-	WORD $0x4e25cd07 // fmla 7, 8, 5
-	WORD $0x6e27dc85 // fmul 5, 4, 7
-	FMOVS scalar5+148(FP), F7
-	VDUP V7.S[0], V7.S4
-	FMOVS scalar6+152(FP), F8
+	WORD $0x6e28dc89 // fmul 9, 4, 8
+	FMOVS scalar7+156(FP), F8
 	VDUP V8.S[0], V8.S4
-	WORD $0x4e26cd07 // fmla 7, 8, 6
-	WORD $0x6e27dc88 // fmul 8, 4, 7
-	FMOVS scalar5+148(FP), F7
-	VDUP V7.S[0], V7.S4
-	FMOVS scalar6+152(FP), F9
-	VDUP V9.S[0], V9.S4
-	WORD $0x4e23cd27 // fmla 7, 9, 3
-	WORD $0x6e27dc84 // fmul 4, 4, 7
-	WORD $0x3ca06925 // str 5, 9, 0
-	WORD $0x3ca06948 // str 8, 10, 0
-	WORD $0x3ca06964 // str 4, 11, 0
+	WORD $0x6e28dc84 // fmul 4, 4, 8
+	WORD $0x6e27dce8 // fmul 8, 7, 7
+	WORD $0x4e27cd04 // fmla 4, 8, 7
+	WORD $0x4ea91d27 // orr 7, 9, 9
+	WORD $0x4e25cc87 // fmla 7, 4, 5
+	WORD $0x4ea91d25 // orr 5, 9, 9
+	WORD $0x4e26cc85 // fmla 5, 4, 6
+	WORD $0x4e23cc89 // fmla 9, 4, 3
+	WORD $0x3ca06927 // str 7, 9, 0
+	WORD $0x3ca06945 // str 5, 10, 0
+	WORD $0x3ca06969 // str 9, 11, 0
 	WORD $0x3ce06983 // ldr 3, 12, 0
 	FMOVS scalar1+132(FP), F4
 	VDUP V4.S[0], V4.S4
-	FMOVS scalar7+156(FP), F5
+	FMOVS scalar8+160(FP), F5
 	VDUP V5.S[0], V5.S4
-	FMOVS scalar8+160(FP), F7
+	FMOVS scalar9+164(FP), F7
 	VDUP V7.S[0], V7.S4
+	WORD $0x6e21dce7 // fmul 7, 7, 1
 	WORD $0x6e27fc08 // fdiv 8, 0, 7
-	FMOVS scalar7+156(FP), F7
+	FMOVS scalar8+160(FP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x4ea7f508 // fmin 8, 8, 7
 	WORD $0x6ea4e463 // fcmgt 3, 3, 4
@@ -585,39 +585,39 @@ loop:
 	VDUP V5.S[0], V5.S4
 	FMOVS scalar1+132(FP), F7
 	VDUP V7.S[0], V7.S4
-	FMOVS scalar9+164(FP), F8
+	FMOVS scalar10+168(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6e23dd08 // fmul 8, 8, 3
 	WORD $0x6ea5e484 // fcmgt 4, 4, 5
 	WORD $0x6e681ce4 // bsl 4, 7, 8
 	WORD $0x3ca069c4 // str 4, 14, 0
-	FMOVS scalar10+168(FP), F3
+	FMOVS scalar11+172(FP), F3
 	VDUP V3.S[0], V3.S4
 	WORD $0x6e20fc63 // fdiv 3, 3, 0
-	FMOVS scalar7+156(FP), F4
+	FMOVS scalar8+160(FP), F4
 	VDUP V4.S[0], V4.S4
-	FMOVS scalar7+156(FP), F5
+	FMOVS scalar8+160(FP), F5
 	VDUP V5.S[0], V5.S4
-	FMOVS scalar11+172(FP), F7
+	FMOVS scalar12+176(FP), F7
 	VDUP V7.S[0], V7.S4
 	WORD $0x6e21dce7 // fmul 7, 7, 1
-	FMOVS scalar7+156(FP), F8
+	FMOVS scalar8+160(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x4ea8f4c6 // fmin 6, 6, 8
 	WORD $0x4e26cce5 // fmla 5, 7, 6
 	WORD $0x6e25fc84 // fdiv 4, 4, 5
 	WORD $0x4ea4f463 // fmin 3, 3, 4
-	FMOVS scalar7+156(FP), F4
+	FMOVS scalar8+160(FP), F4
 	VDUP V4.S[0], V4.S4
-	FMOVS scalar7+156(FP), F5
+	FMOVS scalar8+160(FP), F5
 	VDUP V5.S[0], V5.S4
-	FMOVS scalar12+176(FP), F6
+	FMOVS scalar13+180(FP), F6
 	VDUP V6.S[0], V6.S4
-	FMOVS scalar7+156(FP), F7
+	FMOVS scalar8+160(FP), F7
 	VDUP V7.S[0], V7.S4
-	FMOVS scalar13+180(FP), F8
+	FMOVS scalar14+184(FP), F8
 	VDUP V8.S[0], V8.S4
-	FMOVS scalar14+184(FP), F9
+	FMOVS scalar15+188(FP), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x4e21cd28 // fmla 8, 9, 1
 	WORD $0x6e28fce7 // fdiv 7, 7, 8
@@ -625,7 +625,7 @@ loop:
 	WORD $0x4e23ccc5 // fmla 5, 6, 3
 	WORD $0x6e25fc84 // fdiv 4, 4, 5
 	WORD $0x3ca069e4 // str 4, 15, 0
-	FMOVS scalar15+188(FP), F1
+	FMOVS scalar16+192(FP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x3ce06a03 // ldr 3, 16, 0
 	WORD $0x6e23dc21 // fmul 1, 1, 3

@@ -257,10 +257,11 @@ func age(n int, l *Layer, keep, coming []float32, p []stack.Prior, squares [][]f
 		2,
 		tinySquare,
 		mostDoubt,
+		youngHorizons*youngHorizons,
 		priorSamples,
 		noiseSamples,
 		1,
-		provingFrames,
+		provingHorizons,
 		eventPrior,
 		forgetting,
 		doubtHorizons,
@@ -273,4 +274,4 @@ func age(n int, l *Layer, keep, coming []float32, p []stack.Prior, squares [][]f
 }
 
 //go:noescape
-func ageSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, scalar14 float32, scalar15 float32, avx512 bool)
+func ageSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, vector13 *float32, vector14 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, scalar8 float32, scalar9 float32, scalar10 float32, scalar11 float32, scalar12 float32, scalar13 float32, scalar14 float32, scalar15 float32, scalar16 float32, avx512 bool)

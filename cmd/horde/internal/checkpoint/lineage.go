@@ -118,7 +118,7 @@ func (l *lineage) save(m *horde.Memory) error {
 			return err
 		}
 	}
-	keys := m.Keys() // a quarantined GVF has no answer, but is not retired: it starts afresh
+	keys := m.Keys() // a quarantined GVF has no answer, but is not retired: it is relearned
 	var size int64
 	err := replace(l.current, usualMode, func(out io.Writer) (err error) {
 		size, err = write(out, m, m.Answers(), time.Now())

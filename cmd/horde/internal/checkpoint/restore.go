@@ -164,7 +164,7 @@ func (s *Store) logFreshStart(files *lineage) {
 			return
 		}
 	}
-	s.log.Info("No checkpoint to continue from; learning starts afresh", zap.String("state", s.dir))
+	s.log.Info("No checkpoint to continue from", zap.String("state", s.dir))
 }
 
 func counts(r horde.Restored) []zap.Field {

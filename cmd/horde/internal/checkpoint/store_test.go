@@ -224,7 +224,7 @@ func TestDamageFallsBackAndIsKept(t *testing.T) {
 	spoiled = append(spoiled, damage(t, s.files.previous)) // only the fallback
 	begin(t, dir, newHorde(t, 4, "a")).finish(t)
 
-	spoiled = append(spoiled, damage(t, s.files.current), damage(t, s.files.previous))
+	spoiled = append(spoiled, damage(t, s.files.current), damage(t, s.files.previous), damage(t, filepath.Join(dir, experienceName)))
 	s = begin(t, dir, newHorde(t, 4, "a"))
 	if !isFresh(weightsOf(s.h)["a"]) {
 		t.Error("damaged weights are in use")

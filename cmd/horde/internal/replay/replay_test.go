@@ -65,7 +65,7 @@ func TestAFrameCostsNoAllocation(t *testing.T) {
 	cfg, log, _ := driftingLog(t, 4, 1500)
 	r := newReplay(t, cfg, log)
 	table := NewTable(io.Discard, cfg.Spec.GVFs)
-	if allocations := testing.AllocsPerRun(1000, func() {
+	step := func() {
 		frame, err := r.Log.Next()
 		if err == nil {
 			err = table.Write(0, r.Pipeline.Step(frame).Predictions)
@@ -73,7 +73,11 @@ func TestAFrameCostsNoAllocation(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-	}); allocations > 0 {
+	}
+	for r.Pipeline.Horde.Reliance() == nil { // growing features does allocate, so this looks between growths
+		step()
+	}
+	if allocations := testing.AllocsPerRun(100, step); allocations > 0 {
 		t.Errorf("%g allocations a frame", allocations)
 	}
 }
