@@ -15,9 +15,11 @@ type (
 	Verification = spec.Verification // how predictions are checked
 	Discovery    = spec.Discovery    // questions that a horde asks of its own
 	Experience   = spec.Experience   // the store of past frames
+	Warning      = spec.Warning      // an alarm that comes before an event
 	Size         = spec.Size         // how large a horde is
 
 	GVFError      = spec.GVFError      // a mistake in one GVF
+	WarningError  = spec.WarningError  // a mistake in one warning
 	BehaviorError = spec.BehaviorError // a mistake in Spec.Behavior
 	TooLargeError = spec.TooLargeError // a horde that needs more than Spec.MaxBytes
 )
@@ -34,6 +36,14 @@ const (
 	MinExperience     = spec.MinExperience
 	DefaultExperience = spec.DefaultExperience
 	MaxExperience     = spec.MaxExperience
+)
+
+// Limits and defaults of warnings.
+const (
+	MaxWarnings          = spec.MaxWarnings
+	MaxWarningSteps      = spec.MaxWarningSteps
+	MaxWarningNameLength = spec.MaxWarningNameLength
+	DefaultCatch         = spec.DefaultCatch
 )
 
 // The question language. Package [question] documents the fields.

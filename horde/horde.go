@@ -12,6 +12,7 @@ import (
 	"github.com/horde/horde/horde/internal/journal"
 	"github.com/horde/horde/horde/internal/kernel"
 	"github.com/horde/horde/horde/internal/plan"
+	"github.com/horde/horde/horde/internal/warning"
 	"github.com/horde/horde/horde/signal"
 )
 
@@ -54,6 +55,8 @@ type Horde struct {
 	isQuarantined []bool
 	withheld      int           // how many are now
 	readers       map[int][]int // by the GVF that they read
+
+	warnings []*warning.Warning
 
 	past       past
 	relearning relearning
@@ -102,6 +105,7 @@ func newHorde(p *plan.Plan) (*Horde, error) {
 	if p.Discovery != nil {
 		h.startDiscovery()
 	}
+	h.startWarnings()
 	h.past = newPast(p)
 	h.workers = newWorkers(threadsFor(p), h.panels, &h.tick)
 	return h, nil
@@ -131,6 +135,7 @@ func (h *Horde) Step(frame Frame) error {
 	}
 	h.Relearn()
 	h.step(frame)
+	h.warn()
 	h.keepRelearning()
 	return nil
 }

@@ -110,6 +110,7 @@ func (h *Horde) Memory() *Memory {
 	if h.discovery != nil {
 		h.saveDiscovery(m)
 	}
+	h.saveWarnings(m)
 	var vectors [][]float32
 	for _, p := range h.panels {
 		for _, group := range p.state {

@@ -44,6 +44,9 @@ func (h *Horde) Restore(m *Memory, answers iter.Seq[*Answer]) (Restored, error) 
 			return Restored{}, err
 		}
 	}
+	if err := h.restoreWarnings(m); err != nil {
+		return Restored{}, err
+	}
 	h.steps = m.Steps
 	askers := make(map[[16]byte][]int32, len(h.lanes))
 	for gvf, key := range h.plan.Keys() {

@@ -218,7 +218,7 @@ func (c *compiler) conditional(n *ast.ConditionalNode) (*Expr, error) {
 }
 
 func (c *compiler) call(name string, arguments []ast.Node) (*Expr, error) {
-	if name == "sensor" || name == "prediction" || name == "action" {
+	if name == "sensor" || name == "prediction" || name == "warning" || name == "action" {
 		return c.lookUp(name, arguments)
 	}
 	f, ok := functions[name]
@@ -259,6 +259,8 @@ func (c *compiler) lookUp(function string, arguments []ast.Node) (*Expr, error) 
 		return nil, fmt.Errorf(`%s takes a name in quotes: %[1]s("name")`, function)
 	case function == "prediction":
 		return c.prediction(names[0])
+	case function == "warning":
+		return c.readWarning(names[0])
 	}
 	i, ok := c.index[names[0]]
 	if !ok {

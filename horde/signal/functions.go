@@ -83,7 +83,7 @@ var functions = map[string]function{
 	}},
 }
 
-var functionNames = append(slices.Sorted(maps.Keys(functions)), "sensor", "prediction")
+var functionNames = append(slices.Sorted(maps.Keys(functions)), "sensor", "prediction", "warning")
 
 func ofOne(f func(float64) float64) function {
 	return function{"(x)", 1, false, func(arguments []evaluator) evaluator {

@@ -11,6 +11,7 @@
 //	action                its position among the actions, or -1 if it is unknown
 //	sensor("left ir")     a sensor of any name
 //	prediction("soon")    what a GVF published
+//	warning("near")       1 while a warning is on, in a scope that has warnings
 //
 // A source that is exactly a sensor's name is that sensor, unless it is a number.
 // Arithmetic follows IEEE 754, so division by zero gives an infinity or NaN.
@@ -45,6 +46,7 @@ type Inputs struct {
 	Readings    []float64 // by sensor index
 	Action      int       // the action that led to this frame; -1 if unknown
 	Predictions []float32 // published values, by GVF index
+	Warnings    []float32 // 0 or 1, by warning index
 }
 
 // A Scope holds the names that expressions may use. It is safe for concurrent use.
@@ -54,6 +56,7 @@ type Scope struct {
 	index   map[string]int
 	actions []string
 	gvf     func(name string) (int, bool)
+	warning func(name string) (int, error)
 }
 
 // NewScope returns a scope. gvf gives a GVF's index by name; if it is nil, predictions cannot be read.
@@ -64,6 +67,13 @@ func NewScope(sensors []Sensor, actions []string, gvf func(name string) (int, bo
 		s.index[sensor.Name] = i
 	}
 	return s
+}
+
+// WithWarnings returns a scope in which warnings can be read too. find gives one's index by name.
+func (s *Scope) WithWarnings(find func(name string) (int, error)) *Scope {
+	wider := *s
+	wider.warning = find
+	return &wider
 }
 
 // Sensors returns the sensors, in the order of Inputs.Readings. Do not modify it.
@@ -118,6 +128,9 @@ func Quote(sensor string) string {
 
 // Prediction returns the expression that reads the named GVF.
 func Prediction(gvf string) string { return "prediction(" + strconv.Quote(gvf) + ")" }
+
+// Warning returns the expression that reads the named warning.
+func Warning(name string) string { return "warning(" + strconv.Quote(name) + ")" }
 
 func isIdentifier(name string) bool {
 	switch name {
@@ -213,6 +226,17 @@ func (s *Scope) reading(i int) *Expr {
 		form:    formSensor,
 		sensors: []int{i},
 	}
+}
+
+func (s *Scope) readWarning(name string) (*Expr, error) {
+	if s.warning == nil {
+		return nil, errors.New("a warning can be read only by a reflex")
+	}
+	i, err := s.warning(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Expr{eval: func(in *Inputs) float64 { return float64(in.Warnings[i]) }, text: Warning(name)}, nil
 }
 
 func (s *Scope) prediction(name string) (*Expr, error) {

@@ -21,6 +21,7 @@ type Spec struct {
 	Behavior Behavior
 	Features []features.Spec // none gives automatic features over all sensors
 	GVFs     []question.GVF
+	Warnings []Warning // each adds a GVF after those
 
 	Verification Verification
 	Discovery    Discovery

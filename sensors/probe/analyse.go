@@ -196,8 +196,9 @@ func (a *analysis) describeFields() {
 			f.Role = Empty
 		case p.ones == p.count && 4*p.ones < beat.mentions && (p.ones > 1 || a.columns != nil):
 			// Held at its last value, it would be 1 for ever.
-			f.Min, f.Max, f.Trusted, f.Latch = 0, 1, true, sensors.LatchPulse
+			f.Min, f.Max, f.Trusted, f.Flag, f.Latch = 0, 1, true, true, sensors.LatchPulse
 		case p.isFlag():
+			f.Flag, f.ActiveLow = true, 2*p.heldAtOne(a.Lines+1) > a.Lines
 			if f.Trusted = p.ones > 0 && p.zeros > 0 || 2*p.mentions < beat.mentions; f.Trusted {
 				f.Min, f.Max = 0, 1
 			}

@@ -300,7 +300,7 @@ func createReport(names []string) *Report {
 		sensor, _ := create.Find(name)
 		field := Field{Name: name}
 		if sensor.Mask != 0 {
-			field.Max, field.Trusted = 1, true // the signals use little of their nominal ranges
+			field.Max, field.Trusted, field.Flag = 1, true, true // the signals use little of their nominal ranges
 		}
 		report.Fields = append(report.Fields, field)
 	}

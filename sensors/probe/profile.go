@@ -23,6 +23,8 @@ type profile struct {
 	low, high    float64 // of all but the first
 	ups, downs   int
 	ones, zeros  int
+	lastLine     int // of the last usable value
+	linesAtOne   int // before that line, with each value held until the next
 	fraction     bool
 	leaps        bool    // it has gone up by over half of 16 bits at once
 	wrapsAt      float64 // the power of two that explains every fall so far
@@ -46,6 +48,7 @@ func (p *profile) add(v float64, word []byte, line int) {
 	if !(math.Abs(v) <= math.MaxFloat32) {
 		return
 	}
+	p.linesAtOne, p.lastLine = p.heldAtOne(line), line
 	switch p.count++; p.count {
 	case 1:
 		p.first, p.last, p.low, p.high = v, v, v, v
@@ -107,6 +110,15 @@ func (p *profile) counts() bool {
 }
 
 func (p *profile) isFlag() bool { return p.count > 0 && p.ones+p.zeros == p.count }
+
+// heldAtOne counts the lines before the given one on which the field stood at 1. Its mentions would not do,
+// as a flag may be printed only when it changes.
+func (p *profile) heldAtOne(line int) int {
+	if p.last == 1 {
+		return p.linesAtOne + line - p.lastLine
+	}
+	return p.linesAtOne
+}
 
 // isUnsigned16 tells whether small signed values were written as unsigned ones, so that -1 reads 65535.
 // 65535 alone is more likely a sensor's way of saying that it has no reading.

@@ -48,6 +48,9 @@ type Field struct {
 	Signed   int
 	Wrap     float64
 	Latch    sensors.Latch
+
+	Flag      bool // it has been only 0 or 1
+	ActiveLow bool // it is a flag that was mostly 1, so its rare state is 0
 }
 
 // Role says what a field is good for.

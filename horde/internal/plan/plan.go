@@ -28,11 +28,12 @@ import (
 // A Plan is a checked and compiled spec: all of a horde that its steps do not change.
 // Nothing writes to it once [New] returns, so hordes and goroutines may share it.
 type Plan struct {
-	Spec    spec.Spec      // as it was given
-	GVFs    []question.GVF // the spec's, then a blank for each that may be discovered
-	Wiring  []Wiring       // by GVF
-	Layouts []Layout       // by panel
-	Size    spec.Size
+	Spec     spec.Spec      // as it was given, with the GVFs of its warnings
+	GVFs     []question.GVF // the spec's, then a blank for each that may be discovered
+	Wiring   []Wiring       // by GVF
+	Layouts  []Layout       // by panel
+	Warnings []Warning
+	Size     spec.Size
 
 	Fingerprint string     // of all features
 	Norm        float32    // the bound on x·x
@@ -66,6 +67,10 @@ type Class struct {
 
 // New checks and compiles a spec. It keeps the spec's slices, which must not change.
 func New(s spec.Spec) (*Plan, error) {
+	s, err := s.WithWarningGVFs()
+	if err != nil {
+		return nil, err
+	}
 	if len(s.GVFs) == 0 {
 		return nil, errors.New("a horde needs at least one GVF")
 	}
@@ -111,6 +116,9 @@ func New(s spec.Spec) (*Plan, error) {
 		return nil, err
 	}
 	p.Size = p.measure()
+	if err := p.planWarnings(); err != nil {
+		return nil, err
+	}
 	if err := p.planExperience(encoder); err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ predictions compare with what then happened. Without a config it uses what probe
 	}
 	addConfigFlag(cmd, &r.config)
 	flags := cmd.Flags()
-	flags.StringVar(&r.out.path, "out", "", "write every prediction to this CSV `file`; - is stdout")
+	flags.StringVar(&r.out.path, "out", "", "write every prediction and warning to this CSV `file`; - is stdout")
 	flags.StringVar(&r.state, "state", "", "continue from this `directory`, and save there at the end")
 	flags.IntVar(&r.threads, "threads", 0, "use at most this many threads (default: as many as pay)")
 	flags.BoolVar(&r.json, "json", false, "print the summary as JSON, with every GVF")
@@ -136,7 +136,7 @@ func (r *replayCommand) prepare(cmd *cobra.Command, name string, in io.Reader, s
 		}
 	}
 	if r.out.path != "" {
-		job.Table = replay.NewTable(&r.out, cfg.Spec.GVFs)
+		job.Table = replay.NewTable(&r.out, cfg.Spec.GVFs, cfg.Spec.Warnings...)
 	}
 	options := cfg.SourceOptions()
 	options.Logger = logger(cmd)

@@ -33,6 +33,7 @@ type Config struct {
 	Features   []Feature                    `yaml:"features"`
 	Learning   Learning                     `yaml:"learning"`
 	Questions  []Question                   `yaml:"questions"`
+	Warnings   []Warning                    `yaml:"warnings"`
 	Verify     Verify                       `yaml:"verify"`
 	Discovery  *Discovery                   `yaml:"discovery"`
 	Experience Experience                   `yaml:"experience"`
@@ -118,6 +119,7 @@ func (c *Config) validate() error {
 		c.validateDiscovery,
 		c.validateExperience,
 		c.expand,
+		c.validateWarnings,
 		c.checkActionsAreKnown,
 		c.measure,
 		c.validateControl,

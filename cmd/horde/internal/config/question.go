@@ -26,7 +26,7 @@ type Question struct {
 }
 
 func (c *Config) questions() ([]question.Question, error) {
-	if len(c.Questions) == 0 {
+	if len(c.Questions)+len(c.Warnings) == 0 {
 		return nil, invalid("questions", "ask at least one, as in {name: soon, average: all, horizon: 1s}")
 	}
 	questions := make([]question.Question, len(c.Questions))
@@ -108,6 +108,7 @@ func (c *Config) blame(err error) error {
 		located  *Error
 		asked    *question.Error
 		gvf      *horde.GVFError
+		warning  *horde.WarningError
 		feature  *features.Error
 		behavior *horde.BehaviorError
 		tooLarge *horde.TooLargeError
@@ -127,6 +128,8 @@ func (c *Config) blame(err error) error {
 			cause = fmt.Errorf("for the question %q: %w", c.Spec.GVFs[gvf.Index].Labels.Question, cause)
 		}
 		return &Error{Key: key, Err: cause}
+	case errors.As(err, &warning):
+		return &Error{Key: child(item("warnings", warning.Index), warning.Field), Err: warning.Err}
 	case errors.As(err, &behavior):
 		return &Error{Key: "behavior", Err: c.withNearestGVF(behavior.Err)}
 	case errors.As(err, &tooLarge):
@@ -140,6 +143,9 @@ func (c *Config) blame(err error) error {
 // keyOf returns the key that set a field of a GVF.
 func (c *Config) keyOf(gvf int, field string) string {
 	i := slices.IndexFunc(c.Questions, func(q Question) bool { return q.Name == c.Spec.GVFs[gvf].Labels.Question })
+	if i < 0 {
+		return "warnings"
+	}
 	q, key := &c.Questions[i], item("questions", i)
 	switch {
 	case field == "cumulant" || field == "until" && q.Until == nil:

@@ -59,7 +59,7 @@ func (p *Pipeline) Step(frame *sensors.Frame) *signal.Inputs {
 	}
 	p.logReleases()
 	p.followDiscovery()
-	p.inputs = signal.Inputs{Readings: readings, Action: frame.Action, Predictions: p.Horde.Predictions()}
+	p.inputs = signal.Inputs{Readings: readings, Action: frame.Action, Predictions: p.Horde.Predictions(), Warnings: p.Horde.Warnings()}
 	return &p.inputs
 }
 

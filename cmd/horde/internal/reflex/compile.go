@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/horde/horde/horde/signal"
+	"github.com/horde/horde/internal/suggest"
 	"github.com/horde/horde/sensors"
 	"github.com/horde/horde/sensors/create"
 )
@@ -69,7 +70,7 @@ func mistake(key, format string, args ...any) error { return &Error{key, fmt.Err
 // Compile checks a spec against its robot. Its error is an [*Error].
 func Compile(spec Spec, robot Robot) (*Plan, error) {
 	c := compiler{Spec: spec, Robot: robot, plan: &Plan{}}
-	c.scope = signal.NewScope(robot.Horde.Sensors, robot.Horde.Actions, c.need)
+	c.scope = signal.NewScope(robot.Horde.Sensors, robot.Horde.Actions, c.need).WithWarnings(c.needWarning)
 	for _, step := range []func() error{c.limits, c.safety, c.drive, c.reflexes, c.predictions} {
 		if err := step(); err != nil {
 			return nil, err
@@ -88,6 +89,19 @@ func (c *compiler) need(name string) (int, bool) {
 		}
 	}
 	return 0, false
+}
+
+// needWarning looks up a warning, and notes that what is sent depends on its GVF.
+func (c *compiler) needWarning(name string) (int, error) {
+	var names []string
+	for i, w := range c.Horde.Warnings {
+		if w.Name == name {
+			c.need(w.GVF())
+			return i, nil
+		}
+		names = append(names, w.Name)
+	}
+	return 0, suggest.Unknown("warning", name, names)
 }
 
 // expression compiles source, and notes that what is sent depends on its sensors.

@@ -32,7 +32,7 @@ type Reflex struct {
 
 // A Robot is what a Spec refers to.
 type Robot struct {
-	Horde  *horde.Spec
+	Horde  *horde.Spec // with the GVFs of its warnings
 	Source sensors.Options
 	Drive  bool // draw actions from the behaviour policy and send them
 }

@@ -26,6 +26,7 @@ type Replay struct {
 // Run learns from the whole log. After an error, the table holds the frames before it.
 func (r Replay) Run(ctx context.Context) (*Summary, error) {
 	start, h := time.Now(), r.Pipeline.Horde
+	h.ResetScorecards() // so that they agree with the table
 	peaks := newPeaks(len(h.GVFs()), len(r.Pipeline.Config.Sensors))
 	steps, err := r.learn(ctx, peaks)
 	if r.Table != nil {
@@ -61,7 +62,7 @@ func (r Replay) learn(ctx context.Context, peaks *peaks) (steps uint64, _ error)
 			continue
 		}
 		if r.Table != nil {
-			if err := r.Table.Write(steps, in.Predictions[:asked]); err != nil {
+			if err := r.Table.Write(steps, in.Predictions[:asked], in.Warnings...); err != nil {
 				return steps, err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/horde/horde/cmd/horde/internal/scorecard"
 	"github.com/horde/horde/horde"
 	"github.com/horde/horde/sensors"
 )
@@ -24,6 +25,8 @@ type Summary struct {
 	Input   Input          `json:"input"`
 	Sensors []SensorResult `json:"sensors"`
 	GVFs    []Result       `json:"gvfs"`
+
+	Warnings []scorecard.Report `json:"warnings"`
 }
 
 // Input counts what did not go straight from a row to a frame.
@@ -140,7 +143,10 @@ func (r Replay) summarize(steps uint64, peaks *peaks, elapsed time.Duration) *Su
 		Period: cfg.Source.Period.Seconds(), Elapsed: elapsed.Seconds(),
 		Features: h.Size().Features, Verification: !cfg.Spec.Verification.Off,
 		Input: newInput(r.Log.Stats(), r.Pipeline.Refused()),
-		GVFs:  make([]Result, len(h.GVFs())),
+		GVFs:  make([]Result, len(h.GVFs())), Warnings: []scorecard.Report{},
+	}
+	for i, card := range h.AppendScorecards(nil) {
+		s.Warnings = append(s.Warnings, scorecard.NewReport(card, float64(h.Warnings()[i])))
 	}
 	for i, sensor := range cfg.Sensors {
 		s.Sensors = append(s.Sensors, SensorResult{sensor.Name, peaks.sensors[i]})

@@ -9,21 +9,22 @@ import (
 	"github.com/horde/horde/horde"
 )
 
-// A Table writes predictions as CSV: the column "step", then one for each GVF. A withheld prediction
-// is an empty cell.
+// A Table writes predictions as CSV: the column "step", then one for each GVF and each warning.
+// A withheld prediction is an empty cell.
 type Table struct {
-	out     io.Writer
-	gvfs    []horde.GVF
-	started bool
-	buffer  []byte
-	used    int
+	out      io.Writer
+	gvfs     []horde.GVF
+	warnings []horde.Warning
+	started  bool
+	buffer   []byte
+	used     int
 }
 
 const tableBuffer = 256 << 10
 
 // NewTable returns a table that leaves out untouched until it has a row.
-func NewTable(out io.Writer, gvfs []horde.GVF) *Table {
-	return &Table{out: out, gvfs: gvfs, buffer: make([]byte, tableBuffer+2*maxDecimal)}
+func NewTable(out io.Writer, gvfs []horde.GVF, warnings ...horde.Warning) *Table {
+	return &Table{out: out, gvfs: gvfs, warnings: warnings, buffer: make([]byte, tableBuffer+2*maxDecimal)}
 }
 
 func (t *Table) writeHeader() error {
@@ -31,6 +32,9 @@ func (t *Table) writeHeader() error {
 	header[0] = "step"
 	for i := range t.gvfs {
 		header = append(header, inert(t.gvfs[i].Name))
+	}
+	for _, w := range t.warnings {
+		header = append(header, inert(w.Name))
 	}
 	return csv.NewWriter(t.out).WriteAll([][]string{header})
 }
@@ -44,7 +48,7 @@ func inert(name string) string {
 }
 
 // Write adds a row.
-func (t *Table) Write(step uint64, predictions []float32) error {
+func (t *Table) Write(step uint64, predictions []float32, warnings ...float32) error {
 	if !t.started {
 		t.started = true
 		if err := t.writeHeader(); err != nil {
@@ -53,15 +57,17 @@ func (t *Table) Write(step uint64, predictions []float32) error {
 	}
 	buffer := t.buffer
 	used := len(strconv.AppendUint(buffer[:t.used], step, 10))
-	for _, prediction := range predictions {
-		if used >= tableBuffer {
-			if _, err := t.out.Write(buffer[:used]); err != nil {
-				return err
+	for _, values := range [...][]float32{predictions, warnings} {
+		for _, value := range values {
+			if used >= tableBuffer {
+				if _, err := t.out.Write(buffer[:used]); err != nil {
+					return err
+				}
+				used = 0
 			}
-			used = 0
+			buffer[used] = ','
+			used += 1 + putDecimal((*[maxDecimal]byte)(buffer[used+1:]), value)
 		}
-		buffer[used] = ','
-		used += 1 + putDecimal((*[maxDecimal]byte)(buffer[used+1:]), prediction)
 	}
 	buffer[used] = '\n'
 	t.used = used + 1

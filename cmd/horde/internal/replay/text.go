@@ -24,6 +24,7 @@ const (
 func (s *Summary) WriteText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	s.writeRun(w)
+	s.writeWarnings(w)
 	if s.Verification {
 		s.writeQuestions(w)
 		s.writeGVFs(w)

@@ -30,15 +30,20 @@ func Write(r *probe.Report) []byte {
 		w.line("actions: "+list(actions), "those that were seen")
 		w.line("", "")
 	}
+	events := w.events()
+	w.warnings(events)
 	w.questions()
+	w.eventQuestions(events)
+	w.reflex(events)
 	return w.text.Bytes()
 }
 
 type writer struct {
-	report *probe.Report
-	text   bytes.Buffer
-	names  []string // of the sensors
-	taken  map[string]bool
+	report   *probe.Report
+	text     bytes.Buffer
+	names    []string // of the sensors
+	taken    map[string]bool
+	contacts []contact
 }
 
 // line writes a line and, beside it, a comment.
@@ -162,6 +167,12 @@ func (w *writer) reading(f probe.Field) {
 	}
 	if f.Signed != 0 {
 		keys, comment = append(keys, "signed: "+strconv.Itoa(f.Signed)), "its values near 65535 look like negative ones"
+	}
+	if kind := contactKind(f); kind != "" && len(w.names) < config.MaxSensors {
+		w.contacts = append(w.contacts, contact{name, kind, f.ActiveLow})
+		if f.ActiveLow {
+			f.Latch = sensors.LatchMin // even if it has not been seen pressed
+		}
 	}
 	switch f.Latch {
 	case sensors.LatchMin:
