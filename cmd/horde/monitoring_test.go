@@ -41,9 +41,13 @@ func runPromtool(t *testing.T, input string, args ...string) {
 	}
 }
 
-// startQuickDemo runs the demo at ten times its pace, so that GVFs are soon verified.
+// startQuickDemo runs the demo, with a warning, at ten times its pace, so that GVFs are soon verified.
 func startQuickDemo(t *testing.T) *harness.Daemon {
-	return harness.StartDaemon(t, "--config", filepath.Join(testenv.Root(), "configs/demo.yaml"), "--source", "sim://office?walk=roam&rate=200")
+	path := filepath.Join(t.TempDir(), "demo.yaml")
+	if err := os.WriteFile(path, []byte(shippedConfig(t, "demo.yaml")+"warnings: [{name: near, of: bump, within: 100ms}]\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return harness.StartDaemon(t, "--config", path, "--source", "sim://office?walk=roam&rate=200")
 }
 
 func TestAlertRulesPassTheirCases(t *testing.T) {
@@ -55,6 +59,7 @@ func TestDashboardsAndAlertsOnTheDemo(t *testing.T) {
 	testenv.Program(t, "prometheus")
 	daemon := startQuickDemo(t)
 	daemon.WaitMetric(1, "horde_gvfs_verified")
+	daemon.WaitMetric(1, "horde_warning_caught_total")
 	prometheus := harness.StartPrometheusWith(t, fmt.Sprintf(`
 global: {scrape_interval: 1s}
 scrape_configs:
@@ -67,7 +72,7 @@ scrape_configs:
 	runPromtool(t, scrape, "check", "metrics")
 
 	dashboards, err := filepath.Glob(deployed("grafana/dashboards/*.json"))
-	if err != nil || len(dashboards) != 3 {
+	if err != nil || len(dashboards) != 4 {
 		t.Fatal(dashboards, err)
 	}
 	for _, path := range dashboards {

@@ -48,6 +48,27 @@ groups:
         annotations:
           summary: "GVFs on {{ $labels.instance }} diverged and are withheld: {{ $value }}. horde_gvf_quarantined names them."
 
+      # A warning is on for a second at a time, which a scrape would mostly miss. These say that it cannot be relied on.
+      - alert: HordeWarningMissesEvents
+        expr: |
+          increase(horde_warning_caught_total[30m]) / increase(horde_warning_events_total[30m]) < horde_warning_catch_ratio - 0.15
+          and increase(horde_warning_events_total[30m]) >= 20
+          and increase(horde_warning_scored_seconds_total[30m]) >= 600
+          and max_over_time(horde_warning_learning[30m]) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.warning }} on {{ $labels.instance }} caught only {{ $value | humanizePercentage }} of the last half hour's events."
+
+      - alert: HordeWarningMostlyOn
+        expr: |
+          increase(horde_warning_on_seconds_total[30m]) / increase(horde_warning_scored_seconds_total[30m]) > 0.5
+          and increase(horde_warning_scored_seconds_total[30m]) >= 600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.warning }} on {{ $labels.instance }} is on {{ $value | humanizePercentage }} of the time. Lower its catch, or add a sensor that sees the event coming."
+
       - alert: HordeOverruns
         expr: (rate(horde_overruns_total[5m]) + rate(horde_frames_dropped_total[5m])) / rate(horde_steps_total[5m]) > 0.01
         for: 5m

@@ -170,3 +170,51 @@ tests:
         exp_alerts:
           - exp_labels: {instance: rover, severity: info}
             exp_annotations: {summary: "500 predictions on rover are not exported. Choose some with export.include."}
+
+  - name: a warning that misses events, beside ones that are good, seldom tried or new
+    interval: 1m
+    input_series:
+      - {series: 'horde_warning_events_total{instance="rover", warning="blind"}', values: 0+10x60}
+      - {series: 'horde_warning_caught_total{instance="rover", warning="blind"}', values: 0+5x60}
+      - {series: 'horde_warning_learning{instance="rover", warning="blind"}', values: 0x60}
+      - {series: 'horde_warning_catch_ratio{instance="rover", warning="blind"}', values: 0.95x60}
+      - {series: 'horde_warning_scored_seconds_total{instance="rover", warning="blind"}', values: 0+60x60}
+      - {series: 'horde_warning_events_total{instance="rover", warning="good"}', values: 0+10x60}
+      - {series: 'horde_warning_caught_total{instance="rover", warning="good"}', values: 0+9x60}
+      - {series: 'horde_warning_learning{instance="rover", warning="good"}', values: 0x60}
+      - {series: 'horde_warning_catch_ratio{instance="rover", warning="good"}', values: 0.95x60}
+      - {series: 'horde_warning_scored_seconds_total{instance="rover", warning="good"}', values: 0+60x60}
+      - {series: 'horde_warning_events_total{instance="rover", warning="seldom"}', values: 0+0.5x60}
+      - {series: 'horde_warning_caught_total{instance="rover", warning="seldom"}', values: 0x60}
+      - {series: 'horde_warning_learning{instance="rover", warning="seldom"}', values: 0x60}
+      - {series: 'horde_warning_catch_ratio{instance="rover", warning="seldom"}', values: 0.95x60}
+      - {series: 'horde_warning_scored_seconds_total{instance="rover", warning="seldom"}', values: 0+60x60}
+      - {series: 'horde_warning_events_total{instance="rover", warning="new"}', values: 0+10x60}
+      - {series: 'horde_warning_caught_total{instance="rover", warning="new"}', values: 0+5x60}
+      - {series: 'horde_warning_learning{instance="rover", warning="new"}', values: 1x20 0x40}
+      - {series: 'horde_warning_catch_ratio{instance="rover", warning="new"}', values: 0.95x60}
+      - {series: 'horde_warning_scored_seconds_total{instance="rover", warning="new"}', values: 0+60x60}
+    alert_rule_test:
+      - {alertname: HordeWarningMissesEvents, eval_time: 10m}
+      - alertname: HordeWarningMissesEvents
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {instance: rover, warning: blind, severity: warning}
+            exp_annotations: {summary: "blind on rover caught only 50% of the last half hour's events."}
+
+  - name: a warning that is mostly on, beside a good one and one on a robot that hardly moves
+    interval: 1m
+    input_series:
+      - {series: 'horde_warning_on_seconds_total{instance="rover", warning="jumpy"}', values: 0+45x60}
+      - {series: 'horde_warning_scored_seconds_total{instance="rover", warning="jumpy"}', values: 0+60x60}
+      - {series: 'horde_warning_on_seconds_total{instance="rover", warning="good"}', values: 0+10x60}
+      - {series: 'horde_warning_scored_seconds_total{instance="rover", warning="good"}', values: 0+60x60}
+      - {series: 'horde_warning_on_seconds_total{instance="rover", warning="parked"}', values: 0+1x60}
+      - {series: 'horde_warning_scored_seconds_total{instance="rover", warning="parked"}', values: 0+1x60}
+    alert_rule_test:
+      - {alertname: HordeWarningMostlyOn, eval_time: 10m}
+      - alertname: HordeWarningMostlyOn
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {instance: rover, warning: jumpy, severity: warning}
+            exp_annotations: {summary: "jumpy on rover is on 75% of the time. Lower its catch, or add a sensor that sees the event coming."}

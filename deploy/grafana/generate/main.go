@@ -19,7 +19,7 @@ func main() {
 }
 
 func write(directory string) error {
-	for _, page := range []page{predictions(), learning(), health()} {
+	for _, page := range []page{predictions(), warnings(), learning(), health()} {
 		built, err := page.build()
 		if err != nil {
 			return err

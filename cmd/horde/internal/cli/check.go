@@ -72,7 +72,13 @@ func printCosts(cmd *cobra.Command, cfg *config.Config, timing pipeline.Timing) 
 	fmt.Fprintf(w, "Features\t%s, of which %s are active\n", comma(size.Features), comma(size.Active))
 	fmt.Fprintf(w, "Experience\t%s\n", experienceText(size.Experience, cfg.Source.Period))
 	fmt.Fprintf(w, "Memory\t%s of %s\n", humanize.IBytes(uint64(size.Bytes)), humanize.IBytes(uint64(cfg.Spec.MaxBytes)))
-	fmt.Fprintf(w, "Series\tabout %s, of which %s are predictions\n", comma(metrics.Series(plan, len(cfg.Sensors))), comma(len(plan.Predictions)))
+	series := metrics.Series(plan, len(cfg.Sensors)) + metrics.WarningSeries(len(cfg.Warnings))
+	fmt.Fprintf(w, "Series\tabout %s, of which %s are predictions\n", comma(series), comma(len(plan.Predictions)))
+	for _, warning := range cfg.Spec.Warnings {
+		warning = warning.WithDefaults()
+		fmt.Fprintf(w, "Warns\t%s: of %q within %v, at least %v before %.4g%% of the events\n",
+			warning.Name, warning.Of, warning.Within, warning.Lead, 100*warning.Catch)
+	}
 	fmt.Fprintf(w, "Sends\t%s\n", cmp.Or(cfg.ControlPlan().Describe(), "nothing to the robot"))
 
 	period := cfg.Source.Period

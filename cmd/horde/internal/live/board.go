@@ -22,6 +22,8 @@ type Learner interface {
 	Steps() uint64
 	Still() bool
 	Predictions() []float32
+	Warnings() []float32
+	AppendScorecards(cards []horde.Scorecard) []horde.Scorecard
 	Quarantined() []horde.Quarantine
 	Transition(gvf int) horde.Transition
 	Action(gvf int) int

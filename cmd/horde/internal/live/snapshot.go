@@ -17,6 +17,7 @@ type Snapshot struct {
 	Still       bool      // the readings are at rest
 	Readings    []float64 // NaN for one that the outage withdraws
 	Predictions []float32 // NaN for a quarantined GVF
+	Warnings    []float32 // 0 or 1, or NaN for one whose GVF has no Prediction
 	Greedy      []int     // the action of each of View.Control
 	Outage      *outage.Outage
 

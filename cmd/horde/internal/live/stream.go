@@ -25,7 +25,8 @@ type Row struct {
 	Action      int
 	Gap         bool
 	Predictions []float32
-	Greedy      []int // -1 where there is no greedy action
+	Greedy      []int     // -1 where there is no greedy action
+	Warnings    []float32 // all of them, as in a Snapshot
 	Readings    []float64
 	Transitions []horde.Transition
 }
@@ -35,6 +36,7 @@ func (v *View) NewRow(request Request) *Row {
 	row := &Row{
 		Action:      -1,
 		Predictions: make([]float32, len(request.GVFs)),
+		Warnings:    make([]float32, len(v.Warnings)),
 		Greedy:      slices.Repeat([]int{-1}, len(request.GVFs)),
 	}
 	if request.Readings {
@@ -53,6 +55,7 @@ func (v *View) Latest(request Request) *Row {
 	v.readStep(func(s *Snapshot) {
 		row.Step, row.Arrived, row.Action = s.Step, s.Arrived, s.Action
 		copy(row.Readings, s.Readings)
+		copy(row.Warnings, s.Warnings)
 		for j, i := range request.GVFs {
 			row.Predictions[j], row.Greedy[j] = s.Prediction(i), s.GreedyAction(i)
 		}
@@ -128,6 +131,7 @@ func (s *Stream) send(step *Step, steps, sequence uint64, predictions []float32)
 	for j, i := range s.gvfs {
 		row.Predictions[j] = prediction(predictions, i, step.Outage)
 	}
+	s.view.copyWarnings(row.Warnings, step.Outage)
 	for _, j := range s.control {
 		row.Greedy[j] = s.view.learner.Action(s.gvfs[j])
 	}

@@ -13,8 +13,14 @@ const rankedCount = 8
 const gvfsPerPiece = 512
 
 type evidence struct {
-	checks  horde.Checks
-	summary *Summary // made by the first reader that needs it
+	checks     horde.Checks
+	scorecards []horde.Scorecard
+	summary    *Summary // made by the first reader that needs it
+}
+
+func (e *evidence) copyFrom(learner Learner) {
+	learner.CopyChecks(&e.checks)
+	e.scorecards, e.summary = learner.AppendScorecards(e.scorecards[:0]), nil
 }
 
 // A Tally sums up the evidence about some GVFs.

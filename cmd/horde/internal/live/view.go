@@ -20,6 +20,7 @@ type View struct {
 	GVFs      []horde.GVF // each has Labels
 	Questions []Question
 	Control   []int // the GVFs that have a greedy action
+	Warnings  []Warning
 	Plan      Plan
 	Shown     time.Time // when this View was made
 
@@ -61,18 +62,20 @@ func newView(learner Learner, setup Setup) *View {
 			v.Control = append(v.Control, i)
 		}
 	}
+	v.Warnings = warningsOf(learner)
 	v.Questions, v.questionIndex = groupByQuestion(v.GVFs)
 	v.Plan = setup.Export.plan(v.GVFs, v.Questions)
 	v.window = newWindow(setup.Export.Window, v.windowedNames())
 	v.index = sync.OnceValue(v.buildIndex)
 	v.searchText = sync.OnceValue(v.buildSearchText)
 	v.streams.Store(new([]*Stream))
-	v.evidence.init(func(e *evidence) { learner.CopyChecks(&e.checks) })
+	v.evidence.init(func(e *evidence) { e.copyFrom(learner) })
 	v.snapshots.init(func(s *Snapshot) {
 		*s = Snapshot{
 			Action:      -1,
 			Readings:    make([]float64, len(setup.Sensors)),
 			Predictions: make([]float32, len(v.GVFs)),
+			Warnings:    make([]float32, len(v.Warnings)),
 			Greedy:      make([]int, len(v.Control)),
 			spreads:     make([]Spread, len(v.window.names)),
 			view:        v,
@@ -105,6 +108,7 @@ func (v *View) publish(step *Step, sequence uint64) {
 		s.Readings[j] = step.reading(j)
 	}
 	copy(s.Predictions, predictions)
+	v.copyWarnings(s.Warnings, step.Outage)
 	for j, i := range v.Control {
 		s.Greedy[j] = v.learner.Action(i)
 	}
@@ -130,9 +134,7 @@ func (v *View) refreshChecks(now time.Time, interval time.Duration) {
 	if !v.unchecked || now.Sub(v.checkedAt) < interval {
 		return
 	}
-	e := v.evidence.draft()
-	v.learner.CopyChecks(&e.checks)
-	e.summary = nil
+	v.evidence.draft().copyFrom(v.learner)
 	v.evidence.commit()
 	v.unchecked, v.checkedAt = false, now
 }

@@ -36,7 +36,7 @@ const (
 // Handler serves the board's metrics, those of the process, and any extra ones. It does not compress.
 func Handler(board *live.Board, extra ...prometheus.Collector) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(healthCollector{board}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(healthCollector{board}, warningCollector{board}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(extra...)
 	g := &gatherer{board: board, registry: registry}
 	options := promhttp.HandlerOpts{DisableCompression: true, ErrorHandling: promhttp.ContinueOnError, Registry: registry}

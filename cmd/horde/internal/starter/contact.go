@@ -20,7 +20,7 @@ const (
 	fewestWithinSteps = 4
 
 	// A few bumps in a hundred are with things that no sensor sees. Trying for those buys mostly false alarms.
-	starterCatch = 0.92
+	starterCatch = 0.93
 
 	// mostContacts keeps an event's expression within its limits.
 	mostContacts = 16
@@ -99,7 +99,7 @@ func (w *writer) eventQuestions(events []event) {
 	for _, e := range events {
 		w.line("  - name: "+scalar("chance_of_"+e.name), "")
 		w.line("    chance: "+scalar(e.of), "")
-		w.line("    horizon: "+duration(2*w.within()), "")
+		w.line("    horizon: "+duration(w.within()/2), "")
 		w.line("  - name: "+scalar("time_until_"+e.name), "")
 		w.line("    time_until: "+scalar(e.of), "")
 	}

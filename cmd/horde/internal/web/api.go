@@ -52,7 +52,7 @@ func (a api) endpoint(answer func(call) error) http.Handler {
 }
 
 func unknownEndpoint(call) error {
-	return &apiError{http.StatusNotFound, "no such endpoint; /api/v1/ has predictions, stream, gvfs, robot and status"}
+	return &apiError{http.StatusNotFound, "no such endpoint; /api/v1/ has predictions, stream, warnings, gvfs, robot and status"}
 }
 
 // writeError takes an error without a status for a mistake in the request.

@@ -10,14 +10,17 @@ import (
 
 // A rowEncoder writes steps as lines of JSON. Names are quoted once, since a stream repeats them on every step.
 type rowEncoder struct {
-	view                   *live.View
-	gvfs, sensors, actions [][]byte
+	view                             *live.View
+	gvfs, warnings, sensors, actions [][]byte
 }
 
 func newRowEncoder(view *live.View, request live.Request) *rowEncoder {
 	e := &rowEncoder{view: view}
 	for _, i := range request.GVFs {
 		e.gvfs = append(e.gvfs, quote(view.GVFs[i].Name))
+	}
+	for _, warning := range view.Warnings {
+		e.warnings = append(e.warnings, quote(warning.Name))
 	}
 	for _, sensor := range view.Sensors {
 		e.sensors = append(e.sensors, quote(sensor.Name))
@@ -64,6 +67,11 @@ func (e *rowEncoder) appendLine(line []byte, row *live.Row, lost uint64) []byte 
 	line = appendObject(line, "predictions", e.gvfs, func(line []byte, j int) []byte {
 		return appendNumber(line, known(float64(row.Predictions[j])), 32)
 	})
+	if len(e.warnings) > 0 {
+		line = appendObject(line, "warnings", e.warnings, func(line []byte, j int) []byte {
+			return appendNumber(line, known(float64(row.Warnings[j])), 32)
+		})
+	}
 	if greedy {
 		line = appendObject(line, "greedy_actions", e.gvfs, func(line []byte, j int) []byte {
 			return e.appendAction(line, row.Greedy[j], withheld(j))

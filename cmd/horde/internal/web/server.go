@@ -161,6 +161,7 @@ func (s *Server) handler() http.Handler {
 	mux.Handle("GET /api/v1/robot", queries.guard(api.endpoint(api.robot)))
 	mux.Handle("GET /api/v1/status", queries.guard(api.endpoint(api.status)))
 	mux.Handle("GET /api/v1/gvfs", queries.guard(api.endpoint(api.gvfs)))
+	mux.Handle("GET /api/v1/warnings", queries.guard(api.endpoint(api.warnings)))
 	mux.Handle("GET /api/v1/predictions", queries.guard(api.endpoint(api.predictions)))
 	mux.Handle("GET /api/v1/stream", newGate(maxStreams, 0, "streams").guard(api.endpoint(api.stream)))
 	mux.Handle("GET /api/", api.endpoint(unknownEndpoint))
