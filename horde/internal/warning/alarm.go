@@ -6,7 +6,7 @@ import "math"
 const (
 	smoothing = 1.0 / 3 // the time constant of the score's average
 	hold      = 1.0 / 2 // how long the score must stay below the release level
-	release   = 1.0 / 4 // that level, as a share of the way from the usual score up to the threshold
+	release   = 1.0 / 8 // that level, as a share of the way from the usual score up to the threshold
 	usualTime = 20      // the time constant of the usual score
 )
 

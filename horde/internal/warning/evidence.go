@@ -8,7 +8,10 @@ import (
 // FewestEvents is how many events it takes to set a threshold.
 const FewestEvents = 10
 
-const keptEvents = 256
+const (
+	keptEvents = 256
+	band       = 0.75 // on either side of catch, as a share of the events that may be missed
+)
 
 // evidence is what the score was before the latest events, and the threshold that follows from it.
 type evidence struct {
@@ -42,18 +45,23 @@ func (e *evidence) add(score float32, catch float64) {
 }
 
 // choose sets the threshold to a weighted quantile of the peaks. The oldest event weighs 1, the next 2,
-// and so on: early predictions are poor, so a few events are soon forgotten, and many give a steady threshold.
+// and so on, since early predictions are poor. The few peaks near the quantile lie far apart, so it is
+// the mean over a band of shares around catch (a kernel quantile estimate), which one event moves little.
 func (e *evidence) choose(catch float64) {
 	e.threshold = float32(math.NaN())
 	if e.learning() {
 		return
 	}
-	n, caught := len(e.peaks), 0
+	n := len(e.peaks)
+	total := float64(n * (n + 1) / 2)
+	reach := band * min(catch, 1-catch) * total
+	from, to := catch*total-reach-0.5, catch*total+reach // never empty
+	var caught, sum, weights float64
 	for _, p := range e.peaks {
-		e.threshold = p.Score
-		caught += n - int(p.Later)
-		if float64(caught) >= catch*float64(n*(n+1)/2) {
-			return
-		}
+		before := caught
+		caught += float64(n - int(p.Later))
+		overlap := max(min(caught, to)-max(before, from), 0)
+		sum, weights = sum+overlap*float64(p.Score), weights+overlap
 	}
+	e.threshold = float32(sum / weights)
 }

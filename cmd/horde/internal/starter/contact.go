@@ -20,7 +20,7 @@ const (
 	fewestWithinSteps = 4
 
 	// A few bumps in a hundred are with things that no sensor sees. Trying for those buys mostly false alarms.
-	starterCatch = 0.93
+	starterCatch = 0.92
 
 	// mostContacts keeps an event's expression within its limits.
 	mostContacts = 16
