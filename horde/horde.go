@@ -12,6 +12,7 @@ import (
 	"github.com/horde/horde/horde/internal/journal"
 	"github.com/horde/horde/horde/internal/kernel"
 	"github.com/horde/horde/horde/internal/plan"
+	"github.com/horde/horde/horde/internal/screen"
 	"github.com/horde/horde/horde/internal/warning"
 	"github.com/horde/horde/horde/signal"
 )
@@ -23,6 +24,10 @@ type Frame struct {
 
 	// Gap says that frames were lost before this one. Traces end, and nothing is learned across it.
 	Gap bool
+
+	// Intervened says that a reflex, or the like, had control of the step into this frame.
+	// An unaided GVF does not learn from that step, and a warning that it answered is no false alarm.
+	Intervened bool
 }
 
 // A Horde learns the GVFs of a Spec.
@@ -60,6 +65,7 @@ type Horde struct {
 
 	past       past
 	relearning relearning
+	training   training
 
 	gvfsBySensor func() [][]int32 // made when first asked for
 }
@@ -91,6 +97,7 @@ func newHorde(p *plan.Plan) (*Horde, error) {
 	h := &Horde{plan: p, encoder: encoder, signals: p.NewSignals(), settled: true, gvfs: p.GVFs, arena: &kernel.Arena{}, lanes: make([]uint32, p.Size.GVFs)}
 	h.history = journal.NewHistory(h.arena, p.Size.Features, p.Size.Active, p.Norm)
 	h.inputs.Predictions = make([]float32, p.Size.GVFs)
+	h.training.restored = make([]float32, p.Size.GVFs)
 	width := 0
 	for _, l := range p.Layouts {
 		for lane, gvf := range l.GVFs {
@@ -150,10 +157,13 @@ func (h *Horde) step(frame Frame) {
 		frame.Action = -1
 	}
 	h.unbroken, h.settled = true, false
-	h.inputs.Readings, h.inputs.Action = frame.Readings, frame.Action
+	h.inputs.Readings, h.inputs.Action, h.inputs.Intervened = frame.Readings, frame.Action, frame.Intervened
 	h.steps++
 	h.tick.Frame, h.tick.number = frame, h.steps
 	h.observe()
+	if h.tick.verdict != screen.Resting {
+		h.training.frames++
+	}
 
 	if h.features = h.encoder.Encode(&h.inputs); h.discovery != nil {
 		h.features = h.discovery.extend(h.features, &h.inputs, frame.Gap)

@@ -21,6 +21,7 @@ type Memory struct {
 	gvfs      []GVF
 	panels    []*panel
 	state     []float32 // the panels' vectors, end to end
+	progress  []float32 // of each GVF's training
 
 	pastFrames *PastFrames
 	reliance   func() [][]Reliance
@@ -117,7 +118,10 @@ func (h *Horde) Memory() *Memory {
 			vectors = append(vectors, group.vectors...)
 		}
 	}
-	m.state = slices.Concat(vectors...)
+	m.state, m.progress = slices.Concat(vectors...), make([]float32, len(h.lanes))
+	for gvf := range m.progress {
+		m.progress[gvf] = h.progress(gvf)
+	}
 	return m
 }
 
@@ -157,7 +161,7 @@ func (m *Memory) Answers() iter.Seq[*Answer] {
 					answer.Arrays = append(answer.Arrays, Array{Name: group.name, Values: values})
 				}
 				meaning = meanings(int(gvf))
-				answer.Arrays = append(answer.Arrays, Array{Name: meaningArray, Bytes: meaning[:]})
+				answer.Arrays = append(answer.Arrays, Array{Name: meaningArray, Bytes: meaning[:]}, Array{Name: trainingArray, Values: m.progress[gvf : gvf+1]})
 				if reliance != nil && len(reliance[gvf]) > 0 {
 					answer.Arrays = append(answer.Arrays, saveReliance(reliance[gvf]))
 				}

@@ -19,9 +19,9 @@ type panel struct {
 	learner learner.Learner
 	layer   *grown.Layer // nil if no lane uses grown features
 
-	screened  bool // it has the default learner, which sits out the frames that would mislead it
-	offPolicy bool
-	restarted bool // a lane has just been given a new answer, so the next step is a gap
+	screened           bool // it has the default learner, which sits out the frames that would mislead it
+	offPolicy, unaided bool
+	restarted          bool // a lane has just been given a new answer, so the next step is a gap
 
 	values []float32 // of all signals
 	plan.Selections
@@ -45,6 +45,7 @@ type panel struct {
 func (h *Horde) newPanel(l plan.Layout, published []float32) *panel {
 	p := &panel{Layout: l, kind: h.plan.Wiring[l.GVFs[0]].Kind, values: h.signals.Values, published: published}
 	p.Selections, p.screened, p.offPolicy = h.plan.Select(l.GVFs), h.plan.IsAuto(int(l.GVFs[0])), h.plan.OffPolicy(int(l.GVFs[0]))
+	p.unaided = h.plan.GVFs[l.GVFs[0]].Unaided
 
 	values := make([]float32, l.Lanes)
 	setting := func(of func(gvf int) float32) []float32 {
@@ -109,7 +110,8 @@ func (p *panel) predict(t *tick, w *journal.Workspace) {
 	s := &p.step
 	s.Action, s.Number, s.Gap = t.Action, t.number, t.Gap || p.restarted
 	if p.screened {
-		s.Wild, s.Resting = t.verdict == screen.Wild, t.verdict == screen.Resting
+		held := p.unaided && t.Intervened // the robot would not be resting if it were let go
+		s.Wild, s.Resting = t.verdict == screen.Wild, t.verdict == screen.Resting && !held
 		s.Screened = !s.Gap && (s.Resting || t.unsound)
 		s.Gap = s.Gap || s.Screened
 	}

@@ -56,7 +56,7 @@ func (h *Horde) observe() {
 	}
 	p.lost = p.lost || t.Gap || t.verdict == screen.Wild
 	t.unsound = p.lost
-	p.frame.Mark(t.Action, p.lost)
+	p.frame.Mark(t.Action, t.Intervened, p.lost)
 	if t.verdict == screen.Moving || t.verdict == screen.Still {
 		if p.store != nil && !p.screen.WarmingUp() {
 			copy(p.store.Add(1), p.frame)
@@ -94,7 +94,8 @@ type Clip struct {
 	Weight float32 // how many clips like it there were, fading with age
 
 	// Values holds, for each frame, a mark and then the readings, with NaN for an unknown one.
-	// The mark is 2 plus the action, or 1 if that is unknown, and is negated after a gap.
+	// The mark is 2 plus the action, or 1 if that is unknown. It is half more if something
+	// intervened, and is negated after a gap.
 	Values []float32
 }
 

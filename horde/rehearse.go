@@ -40,7 +40,7 @@ func rehearse(p *plan.Plan, gvfs []int, past experience.Sample, scaling []byte, 
 		if visit.Load(&in) {
 			pupil.noteMissing(in.Readings)
 		}
-		pupil.step(Frame{Readings: in.Readings, Action: in.Action, Gap: visit.Broken})
+		pupil.step(Frame{Readings: in.Readings, Action: in.Action, Gap: visit.Broken, Intervened: in.Intervened})
 		job.Spend(work)
 	}
 	pupil.Settle()
@@ -52,7 +52,7 @@ func newPupil(p *plan.Plan, gvfs []int) *Horde {
 		return nil
 	}
 	s := p.Spec
-	s.Verification.Off, s.Threads = true, 1
+	s.Verification.Off, s.Threads, s.Warnings = true, 1, nil
 	if s.MaxBytes > 0 { // a reload holds two hordes already
 		s.MaxBytes = max(s.MaxBytes-2*p.Size.Bytes, 1)
 	}

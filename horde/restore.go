@@ -102,6 +102,7 @@ func (h *Horde) restore(gvf int, answer *Answer, pending *weightBuffer) error {
 			copy(pending.last(head), h.discovery.current(answer, weights.Values))
 		}
 	}
+	h.restoreTraining(gvf, answer)
 	p.limit[lane] = math.MaxFloat32 // for weights that come with no record of their cumulant's size
 	for _, group := range p.state {
 		saved := find(answer.Arrays, group.name)

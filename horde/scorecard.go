@@ -32,6 +32,7 @@ type Score struct {
 
 	Events, Caught      uint64
 	Alarms, FalseAlarms uint64
+	Prevented           uint64 // alarms that an intervention answered, and that no event followed
 	Seconds, SecondsOn  float64
 	MedianLead          float64 // in seconds; NaN until an event is caught
 }
@@ -39,8 +40,10 @@ type Score struct {
 // Learning reports whether there is too little evidence for a threshold, so that the warning stays off.
 func (s Score) Learning() bool { return math.IsNaN(s.Threshold) }
 
-// ShareCaught is NaN before the first event.
-func (s Score) ShareCaught() float64 { return float64(s.Caught) / float64(s.Events) }
+// ShareCaught counts prevented events as caught. It is NaN before the first event.
+func (s Score) ShareCaught() float64 {
+	return float64(s.Caught+s.Prevented) / float64(s.Events+s.Prevented)
+}
 
 // ShareOn is the share of the time for which the warning was on. It is NaN before any time is scored.
 func (s Score) ShareOn() float64 { return s.SecondsOn / s.Seconds }
@@ -63,7 +66,7 @@ func (h *Horde) AppendScorecards(cards []Scorecard) []Scorecard {
 
 func newScore(s warning.Score, period time.Duration) Score {
 	return Score{
-		Threshold: s.Threshold, Events: s.Events, Caught: s.Caught, Alarms: s.Alarms, FalseAlarms: s.FalseAlarms,
+		Threshold: s.Threshold, Events: s.Events, Caught: s.Caught, Alarms: s.Alarms, FalseAlarms: s.FalseAlarms, Prevented: s.Prevented,
 		Seconds: float64(s.Frames) * period.Seconds(), SecondsOn: float64(s.FramesOn) * period.Seconds(),
 		MedianLead: s.MedianLead * period.Seconds(),
 	}

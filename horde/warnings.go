@@ -23,7 +23,7 @@ func (h *Horde) warn() {
 		of := planned.Of.Eval(&h.inputs)
 		in := warning.Input{
 			Score: float64(h.inputs.Predictions[planned.GVF]), Holds: of != 0 && !math.IsNaN(of),
-			Gap: h.tick.Gap || math.IsNaN(of), Still: h.Still(), Readings: h.inputs.Readings,
+			Gap: h.tick.Gap || math.IsNaN(of), Still: h.Still(), Intervened: h.tick.Intervened, Readings: h.inputs.Readings,
 		}
 		h.inputs.Warnings[i] = 0
 		if w.Step(in) {

@@ -17,6 +17,9 @@ type Frame struct {
 	Passive  bool      // a driven Create was ignoring commands in the step that led here
 	Arrived  time.Time // when its newest reading came in, or may have if it waited to be read; zero in a log
 
+	// Intervened says that a reflex had control of the step that led here. Only a recording knows.
+	Intervened bool
+
 	// Connection counts from 1, and is 0 in a log. When it changes, commands may have been lost.
 	Connection uint64
 }
@@ -34,6 +37,8 @@ const (
 	RecordingMark = text.RecordingMark
 	// GapMark stands before a frame that has Gap set.
 	GapMark = text.GapMark
+	// ReflexMark stands before one that has Intervened set.
+	ReflexMark = text.ReflexMark
 )
 
 // A Cause is a class of rejected input. Its String is fit for a metric's label.

@@ -95,6 +95,8 @@ func (f *framer) push(rec *wire.Record, now time.Time) {
 		f.place(rec, now)
 	case wire.Gap:
 		f.interrupt()
+	case wire.Reflex:
+		f.frame.Intervened = true
 	case wire.Rejected:
 		f.reject(rec)
 		// A log's rows are its steps by definition, and a clock shows for itself what was lost.
@@ -200,7 +202,7 @@ func (f *framer) finish(count int) {
 			f.findStale()
 		}
 		f.emit(&f.frame, count)
-		f.frame.Gap = false
+		f.frame.Gap, f.frame.Intervened = false, false
 	} else {
 		f.waitForFields(count)
 	}

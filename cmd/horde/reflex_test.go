@@ -77,13 +77,14 @@ func walkUnder(t *testing.T, text string, seed uint64, steps int) walkTally {
 		t.Fatal(err)
 	}
 	defer p.Horde.Close()
-	controller := cfg.ControlPlan().Start(lockstepLine{robot.Robot}, zap.NewNop())
+	controller := cfg.ControlPlan().Start(lockstepLine{robot.Robot}, p.Horde.Trained, zap.NewNop())
 	defer controller.Close()
 	for range steps {
 		frame, err := frames.Next()
 		if err != nil {
 			t.Fatal(err)
 		}
+		frame.Intervened = controller.Intervening()
 		controller.Step(p.Step(frame), time.Now().Add(time.Hour))
 	}
 	return robot.tally

@@ -11,6 +11,10 @@ type GVF struct {
 	Until    string  // optional expression; γ is zero on a frame where it is not zero
 	Policy   *Policy // nil asks about whatever the robot does
 
+	// Unaided asks what would happen if nothing intervened. A return then ends, with the prediction there,
+	// at a frame that is marked Intervened. Changing it keeps what has been learned.
+	Unaided bool
+
 	// Scale multiplies G before it is published: 1-γ for an average, the period for a time.
 	// Zero means 1.
 	Scale float64

@@ -45,6 +45,7 @@ type Sensor struct {
 type Inputs struct {
 	Readings    []float64 // by sensor index
 	Action      int       // the action that led to this frame; -1 if unknown
+	Intervened  bool      // a reflex, or the like, had control of the step into this frame
 	Predictions []float32 // published values, by GVF index
 	Warnings    []float32 // 0 or 1, by warning index
 }

@@ -52,6 +52,9 @@ func (f *format) appendRow(line []byte, r row, readings []float64) []byte {
 	if r.gap {
 		line = append(line, sensors.GapMark+"\n"...)
 	}
+	if r.intervened {
+		line = append(line, sensors.ReflexMark+"\n"...)
+	}
 	line = strconv.AppendInt(line, r.time/1000, 10)
 	ms := r.time % 1000
 	line = append(line, '.', byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10))

@@ -37,7 +37,7 @@ func recordAll(t rapid.TB, o Options, frames []sensors.Frame) {
 	r, err := New(o)
 	check(t, err)
 	for _, f := range frames {
-		r.Write(f.Readings, f.Action, f.Gap)
+		r.Write(&f)
 	}
 	r.Close()
 }
@@ -69,7 +69,7 @@ func replay(t rapid.TB, path string, o Options) (frames []sensors.Frame) {
 			return frames
 		}
 		check(t, err)
-		frames = append(frames, sensors.Frame{Readings: slices.Clone(f.Readings), Action: f.Action, Gap: f.Gap})
+		frames = append(frames, sensors.Frame{Readings: slices.Clone(f.Readings), Action: f.Action, Gap: f.Gap, Intervened: f.Intervened})
 	}
 }
 
@@ -78,7 +78,7 @@ func counting(start, n int) []sensors.Frame {
 	random := rand.New(rand.NewPCG(uint64(start), 0))
 	frames := make([]sensors.Frame, n)
 	for i := range frames {
-		frames[i] = sensors.Frame{Readings: []float64{float64(start + i), random.NormFloat64()}, Action: random.IntN(4) - 1, Gap: i > 0 && random.IntN(3) == 0}
+		frames[i] = sensors.Frame{Readings: []float64{float64(start + i), random.NormFloat64()}, Action: random.IntN(4) - 1, Gap: i > 0 && random.IntN(3) == 0, Intervened: i%7 == 3}
 	}
 	return frames
 }
@@ -198,17 +198,17 @@ func TestAStalledDiskCostsRowsNotTime(t *testing.T) {
 	o.Report = func(err error) { stalled <- struct{}{}; reports <- err }
 	r, err := New(o)
 	check(t, err)
-	r.Write([]float64{0, 0}, 0, false)
+	r.Write(&sensors.Frame{Readings: []float64{0, 0}})
 	<-stalled
 	readings := []float64{1, 0}
-	if allocs := testing.AllocsPerRun(batchFrames+9, func() { r.Write(readings, 0, false) }); allocs != 0 {
+	if allocs := testing.AllocsPerRun(batchFrames+9, func() { r.Write(&sensors.Frame{Readings: readings}) }); allocs != 0 {
 		t.Errorf("Write allocates %v times", allocs)
 	}
 	check(t, <-reports)
 	if err := <-reports; err == nil || !strings.Contains(err.Error(), " 10 frames were not recorded") {
 		t.Errorf("got %v", err)
 	}
-	r.Write([]float64{2, 0}, 0, false)
+	r.Write(&sensors.Frame{Readings: []float64{2, 0}})
 	check(t, <-reports)
 	r.Close()
 	got := replay(t, o.Dir, o)
@@ -225,12 +225,12 @@ func TestItRecoversFromABadDirectory(t *testing.T) {
 	o.Report = func(err error) { reports <- err }
 	r, err := New(o)
 	check(t, err)
-	r.Write([]float64{1, 1}, 0, false)
+	r.Write(&sensors.Frame{Readings: []float64{1, 1}})
 	if opening, writing := <-reports, <-reports; opening == nil || writing == nil {
 		t.Error("a failure was not reported")
 	}
 	check(t, os.Remove(blocker))
-	r.Write([]float64{2, 2}, 0, false)
+	r.Write(&sensors.Frame{Readings: []float64{2, 2}})
 	r.Close()
 	check(t, <-reports)
 	same(t, replay(t, o.Dir, o), []sensors.Frame{{Readings: []float64{2, 2}}})

@@ -12,6 +12,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/horde/horde/sensors"
+
 	"github.com/horde/horde/internal/dirlock"
 )
 
@@ -60,9 +62,9 @@ type batch struct {
 }
 
 type row struct {
-	time   int64 // Unix milliseconds
-	action int32
-	gap    bool
+	time            int64 // Unix milliseconds
+	action          int32
+	gap, intervened bool
 }
 
 // New starts a recording after whatever the directory holds already. It fails only if another process
@@ -87,7 +89,7 @@ func newBatch(sensors int) *batch {
 }
 
 // Write records a frame. It neither allocates nor waits for the disk.
-func (r *Recorder) Write(readings []float64, action int, gap bool) {
+func (r *Recorder) Write(frame *sensors.Frame) {
 	now := time.Now().UnixMilli()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -96,8 +98,8 @@ func (r *Recorder) Write(readings []float64, action int, gap bool) {
 		b.lost++
 		return
 	}
-	b.rows = append(b.rows, row{now, int32(action), gap})
-	b.readings = append(b.readings, readings[:len(r.options.Sensors)]...)
+	b.rows = append(b.rows, row{now, int32(frame.Action), frame.Gap, frame.Intervened})
+	b.readings = append(b.readings, frame.Readings[:len(r.options.Sensors)]...)
 	if len(b.rows) == cap(b.rows)/8 {
 		select {
 		case r.wake <- struct{}{}:

@@ -199,8 +199,12 @@ func IsGarbage(p []byte) bool {
 
 func (d *Decoder) comment(line []byte) bool {
 	line = bytes.TrimRight(line, " \t,;") // a spreadsheet pads every row
-	if view(line) == GapMark {
+	switch view(line) {
+	case GapMark:
 		d.record.Type = wire.Gap
+		return true
+	case ReflexMark:
+		d.record.Type = wire.Reflex
 		return true
 	}
 	rest, ok := bytes.CutPrefix(line, []byte(RecordingPrefix))

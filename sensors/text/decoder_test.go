@@ -34,7 +34,7 @@ func transcript(d *Decoder, input string, piece int) []string {
 			switch rec.Type {
 			case wire.Rejected:
 				out = append(out, rec.Cause.String())
-			case wire.Gap, wire.Recording:
+			case wire.Gap, wire.Reflex, wire.Recording:
 				out = append(out, "mark")
 			default:
 				values := slices.Repeat([]string{"_"}, len(d.fields))

@@ -16,6 +16,7 @@ const (
 	RecordingPrefix = "# horde recording "
 	RecordingMark   = RecordingPrefix + "1"
 	GapMark         = "# gap"
+	ReflexMark      = "# reflex"
 )
 
 // Timestamp is the field that holds a Teleplot line's time, in milliseconds.

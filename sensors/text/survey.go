@@ -101,7 +101,7 @@ func (s *surveyor) classify(line []byte) bool {
 		return false
 	}
 	if isComment(line) {
-		if d.comment(line) && d.record.Type != wire.Gap {
+		if d.comment(line) && d.record.Type != wire.Gap && d.record.Type != wire.Reflex {
 			s.outline.Recording, s.outline.Period = true, d.record.Period
 		} else if len(s.widths) == 0 {
 			s.addPlain(bytes.TrimLeft(line, "#%/ "), false)

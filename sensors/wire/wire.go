@@ -65,6 +65,7 @@ const (
 	Rejected       // see Cause
 	Gap            // a mark that frames were lost here
 	Recording      // a mark that the rows to come are finished frames
+	Reflex         // a mark that a reflex had control of the step into the next frame
 )
 
 // A Cause is a class of rejected input.

@@ -92,7 +92,7 @@ func (t *Translator) Add(c Clip) error {
 			t.derive()
 			copy(t.store.Add(c.Weight), t.frame)
 			copy(t.last, t.frame)
-			t.frame.Mark(t.frame.Action(), false)
+			t.frame.Mark(t.frame.Action(), t.frame.Intervened(), false)
 			t.merging = false
 		}
 	}
@@ -105,7 +105,7 @@ func (t *Translator) take(old Frame) {
 	if a := old.Action(); a >= 0 && a < len(t.actions) {
 		action = t.actions[a]
 	}
-	t.frame.Mark(action, old.Gap() || t.merging && t.frame.Gap())
+	t.frame.Mark(action, old.Intervened() || t.merging && t.frame.Intervened(), old.Gap() || t.merging && t.frame.Gap())
 	readings, last := t.frame.Readings(), t.last.Readings()
 	for i, column := range t.columns {
 		switch {

@@ -39,11 +39,17 @@ func NewShape(bytes int64, sensors int) Shape {
 func (s Shape) Bytes() int64 { return 4 * int64(s.Clips) * int64(s.ClipFrames) * int64(s.Width) }
 
 // A Frame is a mark and then the readings. A reading is NaN if its sensor was not there yet.
-// The mark is the action plus 2, which is 1 if that is unknown, and is negated after a gap.
+// The mark is the action plus 2, which is 1 if that is unknown. It is half more if something intervened,
+// and is negated after a gap.
 type Frame []float32
 
-// Mark sets the action and whether frames were lost before this one.
-func (f Frame) Mark(action int, gap bool) { f[0] = kernel.If(gap, -1, 1) * float32(action+2) }
+// Mark sets the action, whether something intervened, and whether frames were lost before this one.
+func (f Frame) Mark(action int, intervened, gap bool) {
+	f[0] = kernel.If(gap, -1, 1) * (float32(action+2) + kernel.If(intervened, 0.5, 0))
+}
+
+// Intervened reports whether something intervened in the step into the frame.
+func (f Frame) Intervened() bool { return f[0] != float32(int(f[0])) }
 
 // Action returns the action that led to the frame, or -1.
 func (f Frame) Action() int { return int(kernel.Abs(f[0])) - 2 }
@@ -59,7 +65,7 @@ func (f Frame) Load(in *signal.Inputs) (missing bool) {
 	for i, reading := range f.Readings() {
 		in.Readings[i], missing = float64(reading), missing || reading != reading
 	}
-	in.Action = f.Action()
+	in.Action, in.Intervened = f.Action(), f.Intervened()
 	return missing
 }
 

@@ -21,6 +21,7 @@ type Data struct {
 	Width   int       // a multiple of kernel.Lanes
 	Weights []float32
 	Targets [][]float32 // by target and sample, on one scale
+	Unknown []bool      // by sample, or nil: its targets are not to be split on
 
 	// Halved has each tree choose its splits on half of the time, in long stretches. Samples that follow each other
 	// are nearly the same, so without this every tree would take a few episodes' accidents for rules.
@@ -162,22 +163,18 @@ func (g *grower) growTree() {
 
 // drawStretches returns the samples that a tree chooses its splits on, and the others.
 func (g *grower) drawStretches() (drawn, others []kernel.Term) {
-	all := make([]kernel.Term, 0, len(g.Weights))
-	take := func(from, to int) {
-		for i := from; i < to; i++ {
-			sample := i % len(g.Weights)
-			all = append(all, kernel.Term{Row: uint32(sample), Scale: g.Weights[sample]})
+	count := len(g.Weights)
+	drawn = make([]kernel.Term, 0, count)
+	order, shift := g.random.Perm(stretches), g.random.IntN(count)
+	for sample, weight := range g.Weights {
+		term := kernel.Term{Row: uint32(sample), Scale: weight}
+		if g.Unknown != nil && g.Unknown[sample] || g.Halved && order[(sample+shift)%count*stretches/count]%2 == 0 {
+			others = append(others, term)
+		} else {
+			drawn = append(drawn, term)
 		}
 	}
-	if !g.Halved {
-		take(0, len(g.Weights))
-		return all, nil
-	}
-	shift := g.random.IntN(len(g.Weights))
-	for _, stretch := range g.random.Perm(stretches) {
-		take(shift+stretch*len(g.Weights)/stretches, shift+(stretch+1)*len(g.Weights)/stretches)
-	}
-	return all[:(len(all)+1)/2], all[(len(all)+1)/2:]
+	return drawn, others
 }
 
 func (g *grower) row(sample kernel.Term) []float32 {

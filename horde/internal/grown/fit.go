@@ -63,6 +63,11 @@ func (f *fitter) guides() (events, levels []int32) {
 			levels = append(levels, gvf)
 		}
 	}
+	// Where something intervenes, what the robot does is no guide to what it would have met.
+	unaided := slices.DeleteFunc(slices.Clone(events), func(gvf int32) bool { return !f.plan.GVFs[gvf].Unaided })
+	if len(unaided) > 0 && slices.Contains(f.intervened, true) {
+		events = unaided
+	}
 	pick := func(gvfs, others []int32) []int32 {
 		if len(gvfs) == 0 {
 			gvfs = others
@@ -95,7 +100,7 @@ func (f *fitter) interest(gvfs []int32) []float32 {
 	r.walk(nil, func(frame int) {
 		f.nearness(gvfs, r, r.target)
 		for lane := range gvfs {
-			share, y := float64(f.tape.weights[frame]/f.total), float64(r.target[lane])
+			share, y := float64(r.rho[lane]*f.tape.weights[frame]/f.total), float64(r.target[lane])
 			mean[lane], squares[lane] = mean[lane]+share*y, squares[lane]+share*y*y
 		}
 	})
@@ -105,7 +110,7 @@ func (f *fitter) interest(gvfs []int32) []float32 {
 		for lane := range gvfs {
 			deviation, variance := float64(r.target[lane])-mean[lane], squares[lane]-mean[lane]*mean[lane]
 			if variance > 1e-6*squares[lane] {
-				sum += deviation * deviation / variance
+				sum += float64(r.rho[lane]) * deviation * deviation / variance
 			}
 		}
 		interest[frame] += unusualInterest * float32(math.Sqrt(sum/float64(len(gvfs))))
@@ -113,24 +118,26 @@ func (f *fitter) interest(gvfs []int32) []float32 {
 	return interest
 }
 
-func (f *fitter) guideTargets(gvfs []int32) (*matrix, *returns) {
-	r := f.returnsOf(gvfs, true)
-	targets := newMatrix(len(f.at), r.lanes)
-	r.at(f.at, nil, targets.values, nil)
+// guideTargets also says which samples have no return that counts.
+func (f *fitter) guideTargets(gvfs []int32) (targets *matrix, unknown []bool, r *returns) {
+	r = f.returnsOf(gvfs, true)
+	targets, rhos := newMatrix(len(f.at), r.lanes), newMatrix(len(f.at), r.lanes)
+	r.at(f.at, nil, targets.values, rhos.values)
 	for sample := range f.at {
 		f.nearness(gvfs, r, targets.row(sample))
 		clear(targets.row(sample)[len(gvfs):])
+		unknown = append(unknown, slices.Max(rhos.row(sample)[:len(gvfs)]) == 0)
 	}
-	return targets, r
+	return targets, unknown, r
 }
 
 func (f *fitter) growFeatures(events, levels []int32) {
 	weights, growth := f.samples.weights, &f.plan.Growth
 	inputs, rows := f.treeInputs()
 	f.model.splittable = inputs
-	grow := func(which int, targets *matrix, gvfs []int32) {
+	grow := func(which int, targets *matrix, unknown []bool, gvfs []int32) {
 		data := &forest.Data{
-			Inputs: rows.values, Width: rows.lanes, Weights: weights, Targets: targets.standardised(weights).columns(len(gvfs)),
+			Inputs: rows.values, Width: rows.lanes, Weights: weights, Targets: targets.standardised(weights).columns(len(gvfs)), Unknown: unknown,
 			LeafSamples: leafSamples * max(min(growth.Actions, 4), 1), Leaves: growth.Leaves, Thresholds: 1,
 		}
 		if stretch(f.plan, gvfs[0]) == 0 { // events are few, and where one becomes likely is a sharp edge
@@ -138,15 +145,15 @@ func (f *fitter) growFeatures(events, levels []int32) {
 		}
 		f.model.forests[which], f.members[which] = forest.Grow(data, growth.Trees, f.random, f.tape.job)
 	}
-	targets, _ := f.guideTargets(events)
-	grow(direct, targets, events)
+	targets, unknown, _ := f.guideTargets(events)
+	grow(direct, targets, unknown, events)
 
-	targets, r := f.guideTargets(levels)
+	targets, unknown, r := f.guideTargets(levels)
 	f.regression = newRegression(f.samples, growth.Dense, targets)
 	f.model.dense = f.regression.inputs
 	targets.centre(weights)
 	f.regression.fit(targets, r.horizon)
-	grow(residual, targets, levels)
+	grow(residual, targets, unknown, levels)
 }
 
 // fitPanel fits one panel's tables. Off-policy, a return ends where the policy was left, with the direct

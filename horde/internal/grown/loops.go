@@ -18,17 +18,26 @@ func tallyGo(n int, earned, ended, cumulant, gamma []float32, weight float32) {
 	}
 }
 
+// leastSeen is how much of a return must come before an intervention for it to count. If the rest were guessed from
+// the model, returns that are nearly all guess would soon outnumber the real ones, and wear the model down.
+const leastSeen = 0.5
+
 // stepBackGo moves the returns from a frame to the one before, whose cumulant is c and whose return is guessed to
 // exceed holding by guess. The trace is that of Retrace (Munos, Stepleton, Harutyunyan and Bellemare, 2016).
 func stepBackGo(n int, r *returns, into *transition, c, guess []float32) {
 	for i := range n {
 		next, gamma, stretch := into.cumulant[i], into.gamma[i], r.stretch[i]
 		rho := kernel.If(kernel.Abs(next+gamma+c[i]) < huge, kernel.If(into.rho[i] > 0, into.rho[i], 0), 0)
+		futile := into.intervened[i] * kernel.If(gamma > 0, r.futile[i], 1)
+		cut := into.intervened[i] - futile
+		rho = (1 - cut) * rho
+		seen := kernel.If(rho > 0, 1-gamma+gamma*r.seen[i], 1-cut)
+		r.futile[i], r.seen[i] = futile, seen
 		earned := kernel.If(stretch > 0, stretch*(next-c[i]), next) // beyond holding
 		delta := kernel.If(rho > 0, earned+gamma*r.guess[i]-guess[i], 0)
 		later := kernel.If(rho > 0, gamma*r.excess[i], 0)
 		r.guess[i], r.excess[i] = guess[i], kernel.Cut(rho*delta+min(rho, 1)*later, tiny)
-		r.target[i], r.rho[i] = guess[i]+delta+later, rho
+		r.target[i], r.rho[i] = guess[i]+delta+later, kernel.If(seen < leastSeen, 0, rho)
 	}
 }
 

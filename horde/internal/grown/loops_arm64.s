@@ -49,7 +49,7 @@ loop:
 	BLT loop
 	RET
 
-TEXT ·stepBackSIMD(SB), 0, $0-105
+TEXT ·stepBackSIMD(SB), 0, $0-133
 	MOVD $0, R0
 	MOVD size+0(FP), R1
 	MOVD vector0+8(FP), R3
@@ -62,6 +62,9 @@ TEXT ·stepBackSIMD(SB), 0, $0-105
 	MOVD vector7+64(FP), R10
 	MOVD vector8+72(FP), R11
 	MOVD vector9+80(FP), R12
+	MOVD vector10+88(FP), R13
+	MOVD vector11+96(FP), R14
+	MOVD vector12+104(FP), R15
 loop:
 	WORD $0x3ce06860 // ldr 0, 3, 0
 	WORD $0x3ce06881 // ldr 1, 4, 0
@@ -69,72 +72,107 @@ loop:
 	WORD $0x4e21d403 // fadd 3, 0, 1
 	WORD $0x3ce068c4 // ldr 4, 6, 0
 	WORD $0x4e24d463 // fadd 3, 3, 4
-	FMOVS scalar0+88(FP), F4
+	FMOVS scalar0+112(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x4ea3d484 // fsub 4, 4, 3
 	WORD $0x4e24f463 // fmax 3, 3, 4
-	FMOVS scalar1+92(FP), F4
+	FMOVS scalar1+116(FP), F4
 	VDUP V4.S[0], V4.S4
 	WORD $0x3ce068e5 // ldr 5, 7, 0
-	FMOVS scalar0+88(FP), F6
+	FMOVS scalar0+112(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x3ce068e7 // ldr 7, 7, 0
-	FMOVS scalar0+88(FP), F8
+	FMOVS scalar0+112(FP), F8
 	VDUP V8.S[0], V8.S4
 	WORD $0x6ea6e4a5 // fcmgt 5, 5, 6
 	WORD $0x6e681ce5 // bsl 5, 7, 8
-	FMOVS scalar0+88(FP), F6
+	FMOVS scalar0+112(FP), F6
 	VDUP V6.S[0], V6.S4
 	WORD $0x6ea3e484 // fcmgt 4, 4, 3
 	WORD $0x6e661ca4 // bsl 4, 5, 6
-	FMOVS scalar0+88(FP), F3
-	VDUP V3.S[0], V3.S4
-	WORD $0x3ce068c5 // ldr 5, 6, 0
-	WORD $0x4ea5d406 // fsub 6, 0, 5
-	WORD $0x6e26dc45 // fmul 5, 2, 6
-	WORD $0x6ea3e442 // fcmgt 2, 2, 3
-	WORD $0x6e601ca2 // bsl 2, 5, 0
-	FMOVS scalar0+88(FP), F0
-	VDUP V0.S[0], V0.S4
 	WORD $0x3ce06903 // ldr 3, 8, 0
-	WORD $0x4e23cc22 // fmla 2, 1, 3
-	WORD $0x3ce06923 // ldr 3, 9, 0
-	WORD $0x4ea3d442 // fsub 2, 2, 3
-	FMOVS scalar0+88(FP), F3
+	FMOVS scalar0+112(FP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x3ce06926 // ldr 6, 9, 0
+	FMOVS scalar2+120(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x6ea5e428 // fcmgt 8, 1, 5
+	WORD $0x6e671cc8 // bsl 8, 6, 7
+	WORD $0x6e28dc63 // fmul 3, 3, 8
+	WORD $0x3ce06905 // ldr 5, 8, 0
+	WORD $0x4ea3d4a5 // fsub 5, 5, 3
+	FMOVS scalar2+120(FP), F6
+	VDUP V6.S[0], V6.S4
+	WORD $0x4ea5d4c6 // fsub 6, 6, 5
+	WORD $0x6e24dcc6 // fmul 6, 6, 4
+	FMOVS scalar0+112(FP), F4
+	VDUP V4.S[0], V4.S4
+	FMOVS scalar2+120(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x4ea1d4e7 // fsub 7, 7, 1
+	WORD $0x3ce06948 // ldr 8, 10, 0
+	WORD $0x4e28cc27 // fmla 7, 1, 8
+	FMOVS scalar2+120(FP), F8
+	VDUP V8.S[0], V8.S4
+	WORD $0x4ea5d508 // fsub 8, 8, 5
+	WORD $0x6ea4e4c5 // fcmgt 5, 6, 4
+	WORD $0x6e681ce5 // bsl 5, 7, 8
+	WORD $0x3ca06923 // str 3, 9, 0
+	WORD $0x3ca06945 // str 5, 10, 0
+	FMOVS scalar0+112(FP), F3
 	VDUP V3.S[0], V3.S4
-	WORD $0x6ea0e485 // fcmgt 5, 4, 0
-	WORD $0x6e631c45 // bsl 5, 2, 3
-	FMOVS scalar0+88(FP), F0
+	WORD $0x3ce068c4 // ldr 4, 6, 0
+	WORD $0x4ea4d407 // fsub 7, 0, 4
+	WORD $0x6e27dc44 // fmul 4, 2, 7
+	WORD $0x6ea3e442 // fcmgt 2, 2, 3
+	WORD $0x6e601c82 // bsl 2, 4, 0
+	FMOVS scalar0+112(FP), F0
 	VDUP V0.S[0], V0.S4
-	WORD $0x3ce06942 // ldr 2, 10, 0
+	WORD $0x3ce06963 // ldr 3, 11, 0
+	WORD $0x4e23cc22 // fmla 2, 1, 3
+	WORD $0x3ce06983 // ldr 3, 12, 0
+	WORD $0x4ea3d442 // fsub 2, 2, 3
+	FMOVS scalar0+112(FP), F3
+	VDUP V3.S[0], V3.S4
+	WORD $0x6ea0e4c4 // fcmgt 4, 6, 0
+	WORD $0x6e631c44 // bsl 4, 2, 3
+	FMOVS scalar0+112(FP), F0
+	VDUP V0.S[0], V0.S4
+	WORD $0x3ce069a2 // ldr 2, 13, 0
 	WORD $0x6e22dc21 // fmul 1, 1, 2
-	FMOVS scalar0+88(FP), F2
+	FMOVS scalar0+112(FP), F2
 	VDUP V2.S[0], V2.S4
-	WORD $0x6ea0e483 // fcmgt 3, 4, 0
+	WORD $0x6ea0e4c3 // fcmgt 3, 6, 0
 	WORD $0x6e621c23 // bsl 3, 1, 2
-	WORD $0x3ce06920 // ldr 0, 9, 0
-	WORD $0x6e25dc81 // fmul 1, 4, 5
-	FMOVS scalar2+96(FP), F2
+	WORD $0x3ce06980 // ldr 0, 12, 0
+	WORD $0x6e24dcc1 // fmul 1, 6, 4
+	FMOVS scalar2+120(FP), F2
 	VDUP V2.S[0], V2.S4
-	WORD $0x4ea2f486 // fmin 6, 4, 2
-	WORD $0x4e23ccc1 // fmla 1, 6, 3
-	FMOVS scalar3+100(FP), F2
+	WORD $0x4ea2f4c7 // fmin 7, 6, 2
+	WORD $0x4e23cce1 // fmla 1, 7, 3
+	FMOVS scalar3+124(FP), F2
 	VDUP V2.S[0], V2.S4
-	FMOVS scalar0+88(FP), F6
-	VDUP V6.S[0], V6.S4
-	WORD $0x4ea1d4c6 // fsub 6, 6, 1
-	WORD $0x4e26f427 // fmax 7, 1, 6
-	FMOVS scalar0+88(FP), F6
-	VDUP V6.S[0], V6.S4
-	WORD $0x6ea7e442 // fcmgt 2, 2, 7
-	WORD $0x6e611cc2 // bsl 2, 6, 1
-	WORD $0x3ca06900 // str 0, 8, 0
-	WORD $0x3ca06942 // str 2, 10, 0
-	WORD $0x3ce06920 // ldr 0, 9, 0
-	WORD $0x4e25d400 // fadd 0, 0, 5
-	WORD $0x4e23d400 // fadd 0, 0, 3
+	FMOVS scalar0+112(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x4ea1d4e7 // fsub 7, 7, 1
+	WORD $0x4e27f428 // fmax 8, 1, 7
+	FMOVS scalar0+112(FP), F7
+	VDUP V7.S[0], V7.S4
+	WORD $0x6ea8e442 // fcmgt 2, 2, 8
+	WORD $0x6e611ce2 // bsl 2, 7, 1
 	WORD $0x3ca06960 // str 0, 11, 0
-	WORD $0x3ca06984 // str 4, 12, 0
+	WORD $0x3ca069a2 // str 2, 13, 0
+	WORD $0x3ce06980 // ldr 0, 12, 0
+	WORD $0x4e24d400 // fadd 0, 0, 4
+	WORD $0x4e23d400 // fadd 0, 0, 3
+	FMOVS scalar4+128(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS scalar0+112(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6ea5e421 // fcmgt 1, 1, 5
+	WORD $0x6e661c41 // bsl 1, 2, 6
+	WORD $0x3ca069c0 // str 0, 14, 0
+	WORD $0x3ca069e1 // str 1, 15, 0
 	ADD $16, R0
 	CMP R1, R0
 	BLT loop

@@ -42,6 +42,9 @@ func stepBack(n int, r *returns, into *transition, c, guess []float32) {
 		&r.stretch[:n][0],
 		&c[:n][0],
 		&into.rho[:n][0],
+		&into.intervened[:n][0],
+		&r.futile[:n][0],
+		&r.seen[:n][0],
 		&r.guess[:n][0],
 		&guess[:n][0],
 		&r.excess[:n][0],
@@ -51,12 +54,13 @@ func stepBack(n int, r *returns, into *transition, c, guess []float32) {
 		huge,
 		1,
 		tiny,
+		leastSeen,
 		kernel.Active == kernel.AVX512,
 	)
 }
 
 //go:noescape
-func stepBackSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, avx512 bool)
+func stepBackSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, vector11 *float32, vector12 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, avx512 bool)
 
 func reflect(n int, m *mirroring, r *returns, earlier, last []float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {

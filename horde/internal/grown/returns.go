@@ -13,23 +13,25 @@ import (
 
 // A tape holds every signal's value on each frame of some experience.
 type tape struct {
-	plan    *plan.Plan
-	job     *pace.Job
-	values  []float32 // a row of slots for each frame, and padding
-	weights []float32 // of the frames
-	broken  []bool
-	total   float32 // of the weights
-	missing bool    // some reading is
+	plan       *plan.Plan
+	job        *pace.Job
+	values     []float32 // a row of slots for each frame, and padding
+	weights    []float32 // of the frames
+	broken     []bool
+	intervened []bool
+	total      float32 // of the weights
+	missing    bool    // some reading is
 }
 
 func record(p *plan.Plan, past experience.Sample, job *pace.Job) *tape {
 	frames, slots := past.Len(), p.Slots()
-	t := &tape{plan: p, job: job, values: make([]float32, frames*slots+kernel.Lanes), weights: make([]float32, frames), broken: make([]bool, frames)}
+	t := &tape{plan: p, job: job, values: make([]float32, frames*slots+kernel.Lanes), weights: make([]float32, frames), broken: make([]bool, frames), intervened: make([]bool, frames)}
 	signals := p.NewSignals()
 	in := signal.Inputs{Readings: make([]float64, past.Width-1), Predictions: make([]float32, len(p.GVFs))}
 	var total float64
 	for frame, visit := range past.Frames() {
 		missing := visit.Load(&in)
+		t.intervened[frame], in.Intervened = in.Intervened, false // with hindsight, stepBack knows better what to cut
 		signals.ReadFrame(&in, visit.Broken)
 		signals.Choose(&in)
 		row := t.values[frame*slots:][:slots]
@@ -48,7 +50,7 @@ func record(p *plan.Plan, past experience.Sample, job *pace.Job) *tape {
 }
 
 // A transition is the step into a frame, by lane.
-type transition struct{ cumulant, gamma, rho []float32 }
+type transition struct{ cumulant, gamma, rho, intervened []float32 }
 
 // returns works out the returns of some GVFs, one in each lane, from the last frame to the first.
 type returns struct {
@@ -57,20 +59,25 @@ type returns struct {
 	lanes     int
 	behaviour bool // take the robot's own policy for each GVF's
 
+	unaided []float32 // 1 in a lane that asks what would happen if nothing intervened
+	none    []float32 // zeros
 	stretch []float32
 	horizon []float32 // in frames
 	usual   []float32 // what a return exceeds holding by, at a first guess
 
 	guess, excess []float32 // the guess for the present frame, and how far its return exceeds that
 	target, rho   []float32 // the return less holding, and its weight
+	seen          []float32 // the share of the return that came before any intervention
+	futile        []float32 // 1 during an intervention that failed to prevent the question's end
 }
 
 func (t *tape) returnsOf(gvfs []int32, behaviour bool) *returns {
 	n := kernel.Pad(len(gvfs))
 	r := &returns{tape: t, Selections: t.plan.Select(gvfs), lanes: n, behaviour: behaviour}
 	r.stretch = byLane(gvfs, func(gvf int32) float32 { return stretch(t.plan, gvf) })
+	r.unaided = byLane(gvfs, func(gvf int32) float32 { return kernel.If(t.plan.GVFs[gvf].Unaided, 1, 0) })
 	r.horizon = slices.Clone(r.stretch)
-	for _, vector := range []*[]float32{&r.usual, &r.guess, &r.excess, &r.target, &r.rho} {
+	for _, vector := range []*[]float32{&r.none, &r.futile, &r.seen, &r.usual, &r.guess, &r.excess, &r.target, &r.rho} {
 		*vector = make([]float32, n)
 	}
 	if !slices.Contains(r.stretch[:len(gvfs)], 0) {
@@ -95,6 +102,10 @@ func (t *tape) returnsOf(gvfs []int32, behaviour bool) *returns {
 func (r *returns) into(frame int, scratch *kernel.Scratch) transition {
 	values := r.values[frame*r.plan.Slots():]
 	into := transition{cumulant: r.Cumulant.Vector(values, r.lanes, scratch), gamma: r.Gamma.Vector(values, r.lanes, scratch)}
+	into.intervened = r.none
+	if r.intervened[frame] {
+		into.intervened = r.unaided
+	}
 	if r.behaviour {
 		into.rho = scratch.Filled(r.lanes, kernel.If(r.broken[frame], 0, 1))
 	} else {
@@ -107,8 +118,7 @@ func (r *returns) into(frame int, scratch *kernel.Scratch) transition {
 // cut short ends with a guess: the given function's for that frame, or if there is none, its mirror.
 func (r *returns) walk(guess func(frame int) []float32, visit func(frame int)) {
 	var scratch [2]kernel.Scratch
-	none := make([]float32, r.lanes)
-	next := transition{none, none, none}
+	next := transition{r.none, r.none, r.none, r.none}
 	for frame := len(r.weights) - 1; frame >= 0; frame-- {
 		scratch[frame%2].Reset()
 		into := r.into(frame, &scratch[frame%2])

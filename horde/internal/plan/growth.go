@@ -51,7 +51,7 @@ func (p *Plan) OffPolicy(gvf int) bool { return p.Wiring[gvf].target != p.polici
 // HasGaps reports whether a GVF's question is undefined on some frames.
 func (p *Plan) HasGaps(gvf int32) bool {
 	w := &p.Wiring[gvf]
-	return p.program.about[w.Cumulant].Partial || p.program.about[w.Gamma].Partial
+	return p.GVFs[gvf].Unaided || p.program.about[w.Cumulant].Partial || p.program.about[w.Gamma].Partial
 }
 
 // Grows reports whether a GVF uses grown features. Experience holds no predictions, so it cannot

@@ -48,8 +48,8 @@ func (p *Plan) layOut() []Layout {
 // groups returns the GVFs that may sit together.
 func (p *Plan) groups() []Layout {
 	type pool struct {
-		kind      *learner.Kind
-		offPolicy bool
+		kind               *learner.Kind
+		offPolicy, unaided bool
 	}
 	all := make([]int32, len(p.Wiring))
 	for i := range all {
@@ -64,7 +64,9 @@ func (p *Plan) groups() []Layout {
 			groups = append(groups, Layout{GVFs: gvfs})
 		}
 	}
-	for _, gvfs := range groupBy(leftOver, func(gvf int32) pool { return pool{p.Wiring[gvf].Kind, p.Wiring[gvf].target.weights != nil} }) {
+	for _, gvfs := range groupBy(leftOver, func(gvf int32) pool {
+		return pool{p.Wiring[gvf].Kind, p.Wiring[gvf].target.weights != nil, p.GVFs[gvf].Unaided}
+	}) {
 		groups = append(groups, Layout{GVFs: gvfs})
 	}
 	return groups

@@ -223,7 +223,7 @@ func (p *Plan) wireRatios(gvf *question.GVF, w *Wiring) {
 		rho = trueRho
 	}
 	w.BoundedRho = rho != w.target.ratio || w.target.matchOnly
-	w.Rho, w.TrueRho = p.program.gated(rho, w.Cumulant, w.Gamma), p.program.gated(trueRho, w.Cumulant, w.Gamma)
+	w.Rho, w.TrueRho = p.program.gated(rho, w.Cumulant, w.Gamma, gvf.Unaided), p.program.gated(trueRho, w.Cumulant, w.Gamma, gvf.Unaided)
 }
 
 var namedKinds = map[question.Algorithm]*learner.Kind{

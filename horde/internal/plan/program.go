@@ -44,10 +44,15 @@ type formula struct {
 	slot         Slot
 	value, until *signal.Expr
 	continuation bool
+	oneStep      bool // it is a continuation that is zero even before its termination
 }
 
-// A gate is a copy of an importance ratio that is zero where a cumulant or continuation is undefined.
-type gate struct{ slot, rho, cumulant, gamma Slot }
+// A gate is a copy of an importance ratio that is zero where a cumulant or continuation is undefined,
+// and for an unaided GVF where something intervened.
+type gate struct {
+	slot, rho, cumulant, gamma Slot
+	unaided                    bool
+}
 
 func newProgram(scope *signal.Scope) *program {
 	return &program{scope: scope, expressions: map[string]*signal.Expr{}, slots: map[string]Slot{}}
@@ -108,7 +113,8 @@ func (p *program) continuation(gamma, until *signal.Expr) Slot {
 	}
 	at, fresh := p.reserve(text)
 	if fresh {
-		p.add(formula{at, gamma, until, true})
+		value, constant := gamma.Constant()
+		p.add(formula{at, gamma, until, true, constant && value == 0})
 	}
 	return at
 }
@@ -131,14 +137,14 @@ func (p *program) add(f formula) {
 	}
 }
 
-// gated returns the slot of a ratio that gives a GVF a gap wherever its question is undefined.
-func (p *program) gated(rho, cumulant, gamma Slot) Slot {
-	if !p.about[cumulant].Partial && !p.about[gamma].Partial {
+// gated returns the slot of a ratio that gives a GVF a gap wherever its question is undefined or does not apply.
+func (p *program) gated(rho, cumulant, gamma Slot, unaided bool) Slot {
+	if !p.about[cumulant].Partial && !p.about[gamma].Partial && !unaided {
 		return rho
 	}
-	at, fresh := p.reserve(fmt.Sprint("gate ", rho, cumulant, gamma))
+	at, fresh := p.reserve(fmt.Sprint("gate ", rho, cumulant, gamma, unaided))
 	if fresh {
-		p.gates = append(p.gates, gate{at, rho, cumulant, gamma})
+		p.gates = append(p.gates, gate{at, rho, cumulant, gamma, unaided})
 	}
 	return at
 }

@@ -17,9 +17,13 @@ type Signals struct {
 	// lanes may run past the last slot.
 	Values []float32
 
-	program   *program
-	policies  *policies
-	undefined []bool // by slot; its value is then the last that it had
+	// Endings counts, by Slot, the times that a continuation that varies has fallen.
+	Endings []float32
+
+	program    *program
+	policies   *policies
+	intervened bool
+	undefined  []bool // by slot; its value is then the last that it had
 
 	// The chances of each action, for the step out of the last frame.
 	behavior []float64
@@ -29,7 +33,7 @@ type Signals struct {
 // NewSignals returns an evaluator that has seen no frame.
 func (p *Plan) NewSignals() *Signals {
 	s := &Signals{Values: make([]float32, len(p.program.about)+kernel.Lanes), program: p.program, policies: p.policies}
-	s.undefined = make([]bool, len(p.program.about))
+	s.undefined, s.Endings = make([]bool, len(p.program.about)), make([]float32, len(p.program.about))
 	for at := range p.program.about {
 		s.Values[at] = p.program.about[at].Value
 	}
@@ -59,6 +63,7 @@ func (s *Signals) ReadFrame(in *signal.Inputs, gap bool) {
 		}
 	}
 	s.evaluate(s.program.direct, in)
+	s.intervened = in.Intervened
 	if gap {
 		s.ZeroRatios()
 	} else {
@@ -97,7 +102,7 @@ func (s *Signals) ZeroRatios() {
 
 func (s *Signals) closeGates() {
 	for _, g := range s.program.gates {
-		s.Values[g.slot] = kernel.If(s.undefined[g.cumulant] || s.undefined[g.gamma], 0, s.Values[g.rho])
+		s.Values[g.slot] = kernel.If(s.undefined[g.cumulant] || s.undefined[g.gamma] || g.unaided && s.intervened, 0, s.Values[g.rho])
 	}
 }
 
@@ -105,9 +110,13 @@ func (s *Signals) evaluate(formulas []formula, in *signal.Inputs) {
 	for i := range formulas {
 		at, value := formulas[i].slot, formulas[i].evaluate(in)
 		s.undefined[at] = value-value != 0
-		if !s.undefined[at] {
-			s.Values[at] = value
+		if s.undefined[at] {
+			continue
 		}
+		if formulas[i].continuation && (value < s.Values[at] || formulas[i].oneStep) {
+			s.Endings[at]++
+		}
+		s.Values[at] = value
 	}
 }
 

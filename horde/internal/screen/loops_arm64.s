@@ -34,7 +34,7 @@ loop:
 	BLT loop
 	RET
 
-TEXT ·watchSIMD(SB), 0, $0-125
+TEXT ·watchSIMD(SB), 0, $0-129
 	MOVD $0, R0
 	MOVD size+0(FP), R1
 	MOVD vector0+8(FP), R3
@@ -78,14 +78,18 @@ loop:
 	WORD $0x3ce06948 // ldr 8, 10, 0
 	FMOVS scalar0+96(FP), F9
 	VDUP V9.S[0], V9.S4
-	WORD $0x4e29d508 // fadd 8, 8, 9
+	FMOVS scalar3+108(FP), F10
+	VDUP V10.S[0], V10.S4
+	WORD $0x4e21e40b // fcmeq 11, 0, 1
+	WORD $0x6e6a1d2b // bsl 11, 9, 10
+	WORD $0x4e2bd508 // fadd 8, 8, 11
 	FMOVS scalar1+100(FP), F9
 	VDUP V9.S[0], V9.S4
 	WORD $0x6ea5e4c6 // fcmgt 6, 6, 5
 	WORD $0x6e691d06 // bsl 6, 8, 9
 	FMOVS scalar1+100(FP), F5
 	VDUP V5.S[0], V5.S4
-	FMOVS scalar3+108(FP), F8
+	FMOVS scalar4+112(FP), F8
 	VDUP V8.S[0], V8.S4
 	FMOVS scalar1+100(FP), F9
 	VDUP V9.S[0], V9.S4
@@ -125,11 +129,11 @@ loop:
 	WORD $0x4ea2d421 // fsub 1, 1, 2
 	WORD $0x4e21f442 // fmax 2, 2, 1
 	WORD $0x4ea4d442 // fsub 2, 2, 4
-	FMOVS scalar4+112(FP), F1
+	FMOVS scalar5+116(FP), F1
 	VDUP V1.S[0], V1.S4
 	WORD $0x6e21fc42 // fdiv 2, 2, 1
 	WORD $0x4e22d484 // fadd 4, 4, 2
-	FMOVS scalar5+116(FP), F1
+	FMOVS scalar6+120(FP), F1
 	VDUP V1.S[0], V1.S4
 	FMOVS scalar1+100(FP), F2
 	VDUP V2.S[0], V2.S4
@@ -143,12 +147,12 @@ loop:
 	WORD $0x3ce06981 // ldr 1, 12, 0
 	WORD $0x4ea1d400 // fsub 0, 0, 1
 	WORD $0x3ce06981 // ldr 1, 12, 0
-	FMOVS scalar6+120(FP), F2
+	FMOVS scalar7+124(FP), F2
 	VDUP V2.S[0], V2.S4
 	WORD $0x4e20cc41 // fmla 1, 2, 0
 	WORD $0x3ca06981 // str 1, 12, 0
 	WORD $0x3ce069a1 // ldr 1, 13, 0
-	FMOVS scalar6+120(FP), F2
+	FMOVS scalar7+124(FP), F2
 	VDUP V2.S[0], V2.S4
 	FMOVS scalar1+100(FP), F3
 	VDUP V3.S[0], V3.S4
@@ -157,7 +161,7 @@ loop:
 	WORD $0x3ce069a3 // ldr 3, 13, 0
 	WORD $0x4ea3d400 // fsub 0, 0, 3
 	WORD $0x4e20cc41 // fmla 1, 2, 0
-	FMOVS scalar5+116(FP), F0
+	FMOVS scalar6+120(FP), F0
 	VDUP V0.S[0], V0.S4
 	FMOVS scalar1+100(FP), F2
 	VDUP V2.S[0], V2.S4

@@ -48,6 +48,7 @@ func watch(n int, s *Screen, patience, share float32) {
 		1,
 		0,
 		noiseBand,
+		patience/awayFrames,
 		patience,
 		noiseFrames,
 		1e-30,
@@ -57,4 +58,4 @@ func watch(n int, s *Screen, patience, share float32) {
 }
 
 //go:noescape
-func watchSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, avx512 bool)
+func watchSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, vector3 *float32, vector4 *float32, vector5 *float32, vector6 *float32, vector7 *float32, vector8 *float32, vector9 *float32, vector10 *float32, scalar0 float32, scalar1 float32, scalar2 float32, scalar3 float32, scalar4 float32, scalar5 float32, scalar6 float32, scalar7 float32, avx512 bool)

@@ -36,10 +36,10 @@ const (
 
 	// A sensor moves when it stays for awayFrames further from where it last stood than noiseBand times its
 	// mean change in a step. So neither noise nor a dropout is movement.
-	awayFrames, noiseBand, noiseFrames = 16, 4, 64
+	awayFrames, noiseBand, noiseFrames = 8, 4, 64
 
-	// Hours of rest bring longer dropouts, so it takes longer for one sensor to end it. Two at once are soon believed.
-	aloneFrames, togetherFrames = 64, 8
+	// It takes longer at one value, which may be what the sensor says for no reading. Hours of rest bring longer dropouts.
+	stuckFrames, restingStuckFrames = 16, 64
 
 	stillFrames          = 96
 	restFrames, restTime = 750, 15 * time.Second // it takes both
@@ -111,10 +111,9 @@ func (s *Screen) Judge(readings []float32, action int) Verdict {
 		return Wild
 	}
 	s.frames, s.refusable = s.frames+1, min(s.refusable+refusedPer, mostRefused)
-	resting := s.calm >= s.restAfter
-	watch(len(s.reading), s, kernel.If(resting, aloneFrames, awayFrames), kernel.If(s.calm < stillFrames, 1/float32(s.frames), 0))
+	watch(len(s.reading), s, kernel.If(s.calm < s.restAfter, stuckFrames, restingStuckFrames), kernel.If(s.calm < stillFrames, 1/float32(s.frames), 0))
 	s.calm++
-	if action != s.action || slices.Contains(s.flags, 1) || resting && s.severalAway() {
+	if action != s.action || slices.Contains(s.flags, 1) {
 		s.calm, s.action = 0, action
 	}
 	if s.calm == stillFrames/2 { // an anchor from before the halt would pass for movement as the noise dies down
@@ -146,12 +145,6 @@ func (s *Screen) wild() (wild bool) {
 	}
 	s.refusable--
 	return true
-}
-
-func (s *Screen) severalAway() bool {
-	away := func(frames float32) bool { return frames >= togetherFrames }
-	first := slices.IndexFunc(s.away, away)
-	return first >= 0 && slices.ContainsFunc(s.away[first+1:], away)
 }
 
 // quiet tells a robot that stands from one whose readings are all noise, or from one jammed sensor.

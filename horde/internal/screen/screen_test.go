@@ -95,11 +95,12 @@ func TestWhatEndsARest(t *testing.T) {
 			fault  func(frame int, readings []float32)
 			ends   bool
 		}{
-			"noise":     {},
-			"a dropout": {fault: func(frame int, x []float32) { x[0] *= float32(min(frame/40, 1)) }},
-			"driving":   {speed: 1, ends: true},
-			"an action": {action: 1, ends: true},
-			"a bump":    {fault: func(frame int, x []float32) { x[3] = float32(max(1-frame, 0)) }, ends: true},
+			"noise":             {},
+			"a dropout":         {fault: func(frame int, x []float32) { x[0] *= float32(min(frame/40, 1)) }},
+			"driving":           {speed: 1, ends: true},
+			"something passing": {fault: func(frame int, x []float32) { x[0] -= float32(20 * max(12-frame, 0)) }, ends: true},
+			"an action":         {action: 1, ends: true},
+			"a bump":            {fault: func(frame int, x []float32) { x[3] = float32(max(1-frame, 0)) }, ends: true},
 		} {
 			r := newRobot(0)
 			r.run(30*second, 0, nil)

@@ -43,13 +43,13 @@ func (a *alarm) ago(frames int) record {
 	return a.recent[at]
 }
 
-func (a *alarm) step(c *Config, now *moment, score float64) (on bool) {
+func (a *alarm) step(c *Config, now *moment, score, floor float64) (on bool) {
 	if now.restart || math.IsNaN(a.score) {
 		a.score = score
 	}
 	a.score += (score - a.score) / max(smoothing*float64(c.Within), 1)
 
-	on = a.decide(c, now)
+	on = a.decide(c, now, max(float64(a.evidence.threshold), floor))
 	a.remember(now, on)
 	if now.counts {
 		a.tally.countFrame(a.age)
@@ -65,14 +65,16 @@ func (a *alarm) step(c *Config, now *moment, score float64) (on bool) {
 	return on
 }
 
-func (a *alarm) decide(c *Config, now *moment) (on bool) {
-	was, threshold := a.age > 0, float64(a.evidence.threshold)
+func (a *alarm) decide(c *Config, now *moment, threshold float64) (on bool) {
+	was := a.age > 0
 	switch {
 	case a.evidence.learning() || math.IsNaN(a.score):
 		return false
 	case now.muted:
 		return was && now.holds
-	case float32(a.score) >= a.evidence.threshold, was && a.score > a.usual+release*(threshold-a.usual):
+	case was && now.answered > now.frame-int64(a.age): // to linger would only prolong the answer
+		return a.score >= threshold
+	case float32(a.score) >= float32(threshold), was && a.score > a.usual+release*(threshold-a.usual):
 		a.below = 0
 		return true
 	}
@@ -115,7 +117,11 @@ func (a *alarm) judgeEvent(c *Config) {
 func (a *alarm) judgeAlarm(c *Config, now *moment) {
 	last := a.ago(c.Within)
 	began := now.frame - int64(c.Within) - int64(last.age) + 1
-	if last.age > 0 && a.ago(c.Within-1).age == 0 && began > now.excused {
+	switch {
+	case last.age == 0 || a.ago(c.Within-1).age > 0 || began <= now.excused:
+	case began <= now.answered:
+		a.tally.Prevented++
+	default:
 		a.tally.FalseAlarms++
 	}
 }

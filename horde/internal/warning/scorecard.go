@@ -11,7 +11,8 @@ type Counts struct {
 	Caught      uint64 `json:"caught"`
 	Alarms      uint64 `json:"alarms"`
 	FalseAlarms uint64 `json:"false_alarms"`
-	Frames      uint64 `json:"frames"` // that were scored
+	Prevented   uint64 `json:"prevented"` // alarms that were answered, and that no event followed
+	Frames      uint64 `json:"frames"`    // that were scored
 	FramesOn    uint64 `json:"frames_on"`
 }
 
@@ -63,7 +64,11 @@ type Score struct {
 }
 
 // Score returns how the warning has done.
-func (w *Warning) Score() Score { return w.alarm.summary(&w.config) }
+func (w *Warning) Score() Score {
+	score := w.alarm.summary(&w.config)
+	score.Threshold = max(score.Threshold, w.clock.floor())
+	return score
+}
 
 func (a *alarm) summary(c *Config) Score {
 	return Score{a.tally.Counts, float64(a.evidence.threshold), a.tally.medianLead(c)}

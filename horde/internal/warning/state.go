@@ -10,6 +10,7 @@ import (
 // A State is what outlasts a restart, in a form for JSON. What was under way does not, as after any gap.
 type State struct {
 	Catch  float64               `json:"catch"`
+	Busy   float64               `json:"busy"`
 	Alarms map[string]alarmState `json:"alarms"`
 }
 
@@ -37,7 +38,7 @@ func (w *Warning) alarms() iter.Seq2[string, *alarm] {
 
 // State returns a copy of what the warning has learned.
 func (w *Warning) State() State {
-	s := State{Catch: w.config.Catch, Alarms: map[string]alarmState{}}
+	s := State{Catch: w.config.Catch, Busy: w.clock.busy, Alarms: map[string]alarmState{}}
 	for key, a := range w.alarms() {
 		saved := alarmState{slices.Clone(a.evidence.peaks), a.usual, a.samples, a.tally.Counts, map[int]uint32{}}
 		for bin, count := range a.tally.leads {
@@ -64,6 +65,7 @@ func (w *Warning) Restore(s State) error {
 			a.tally.leads[bin] = count
 		}
 	}
+	w.clock.busy = min(max(s.Busy, 0), 1)
 	if s.Catch != w.config.Catch {
 		w.ResetScore()
 	}

@@ -5,6 +5,8 @@ package warning
 import (
 	"math"
 	"unsafe"
+
+	"github.com/horde/horde/horde/internal/kernel"
 )
 
 // A Config describes a warning.
@@ -24,11 +26,12 @@ type Sensor struct {
 
 // An Input is one frame.
 type Input struct {
-	Score    float64 // higher as the event is likelier; NaN if unknown
-	Holds    bool    // the event's condition does
-	Gap      bool    // frames were lost before this one
-	Still    bool    // the robot is at rest
-	Readings []float64
+	Score      float64 // higher as the event is likelier; NaN if unknown
+	Holds      bool    // the event's condition does
+	Gap        bool    // frames were lost before this one
+	Still      bool    // the robot is at rest
+	Intervened bool    // something acted on a prediction in the step into it
+	Readings   []float64
 }
 
 // A Warning follows one stream of frames.
@@ -66,9 +69,9 @@ func (w *Warning) Step(in Input) bool {
 	now := w.clock.advance(&w.config, &in)
 	for i := range w.baselines {
 		b := &w.baselines[i]
-		b.step(&w.config, now, b.sign*in.Readings[b.Index])
+		b.step(&w.config, now, b.sign*in.Readings[b.Index], math.Inf(-1))
 	}
-	return w.alarm.step(&w.config, now, in.Score)
+	return w.alarm.step(&w.config, now, in.Score, now.floor())
 }
 
 // A clock finds the events, and what can be judged of the frames around them.
@@ -87,7 +90,17 @@ type moment struct {
 	counts  bool  // towards the time that is scored
 	event   bool  // one begins here, and is scored
 	excused int64 // no alarm that began by this frame is false: an event followed, or nobody can tell
+
+	answered int64   // the last frame that something intervened in
+	busy     float64 // the share of the time, lately, that came within Within of such a frame
 }
+
+// busyTime is the time constant of busy, in units of Config.Within.
+const busyTime = 100
+
+// floor is the least threshold. The events that a reflex leaves are those that gave little sign, so by their evidence
+// alone the threshold would sink until the reflex never let go.
+func (m *moment) floor() float64 { return 3.5 * m.busy * m.busy * m.busy }
 
 func (c *clock) advance(config *Config, in *Input) *moment {
 	gap := in.Gap || math.IsNaN(in.Score)
@@ -106,6 +119,13 @@ func (c *clock) advance(config *Config, in *Input) *moment {
 	c.holds, c.muted = in.Holds, c.clear < config.Bounce
 	if in.Holds || !c.counts {
 		c.excused = c.frame
+	}
+	if in.Intervened {
+		c.answered = c.frame
+	}
+	if c.counts {
+		lately := kernel.If(c.answered > 0 && c.frame-c.answered < int64(config.Within), 1, 0)
+		c.busy += (float64(lately) - c.busy) / float64(busyTime*config.Within)
 	}
 	return &c.moment
 }

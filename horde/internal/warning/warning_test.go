@@ -13,6 +13,7 @@ var brief = Config{Within: 3, Lead: 2, Bounce: 2, Catch: 1}
 
 // play gives a frame for each character, and returns a # for each on which the warning is on.
 // A digit is a score, X an event, / a gap, ? an unknown score, and z, Z and K are 0, 9 and X at rest.
+// R and r are scores of 9 and 0 during an intervention.
 func play(w *Warning, frames string) string {
 	var on strings.Builder
 	for _, c := range frames {
@@ -20,11 +21,12 @@ func play(w *Warning, frames string) string {
 		switch {
 		case c >= '0' && c <= '9':
 			in.Score = float64(c - '0')
-		case c == 'Z':
+		case c == 'Z' || c == 'R':
 			in.Score = 9
 		case c == '?':
 			in.Score = math.NaN()
 		}
+		in.Intervened = c == 'R' || c == 'r'
 		on.WriteString(map[bool]string{true: "#", false: "."}[w.Step(in)])
 	}
 	return on.String()
@@ -47,21 +49,23 @@ func trained(t *testing.T) *Warning {
 func TestWhatIsCounted(t *testing.T) {
 	for name, c := range map[string]struct {
 		frames, on string
-		want       Counts // events, caught, alarms, false alarms, frames, frames on
+		want       Counts // events, caught, alarms, false alarms, prevented, frames, frames on
 	}{
-		"caught":            {"0999X0000", ".####....", Counts{1, 1, 1, 0, 9, 4}},
-		"too late":          {"0009X0", "...##.", Counts{1, 0, 1, 0, 6, 2}},
-		"too early":         {"90000X0", "##.....", Counts{1, 0, 1, 1, 7, 2}},
-		"just in time":      {"9000X0", "##....", Counts{1, 1, 1, 0, 6, 2}},
-		"no flicker":        {"90933390000000", "########......", Counts{0, 0, 1, 1, 14, 8}},
-		"below threshold":   {"7777", "....", Counts{0, 0, 0, 0, 4, 0}},
-		"bounces":           {"99X9X9XX0000", "###.........", Counts{1, 1, 1, 0, 12, 3}},
-		"two events":        {"99X00X0000", "###.......", Counts{2, 2, 1, 0, 10, 3}},
-		"gap after alarm":   {"900/00000", "##.......", Counts{0, 0, 1, 0, 8, 2}},
-		"gap before event":  {"00/0X0000", ".........", Counts{0, 0, 0, 0, 8, 0}},
-		"unknown score":     {"99??00000", "##.......", Counts{0, 0, 1, 0, 7, 2}},
-		"alarm at rest":     {"zZZzzzzz00", ".###......", Counts{0, 0, 0, 0, 2, 0}},
-		"kicked while idle": {"zzzKzzz00", ".........", Counts{0, 0, 0, 0, 2, 0}},
+		"caught":            {"0999X0000", ".####....", Counts{1, 1, 1, 0, 0, 9, 4}},
+		"too late":          {"0009X0", "...##.", Counts{1, 0, 1, 0, 0, 6, 2}},
+		"too early":         {"90000X0", "##.....", Counts{1, 0, 1, 1, 0, 7, 2}},
+		"just in time":      {"9000X0", "##....", Counts{1, 1, 1, 0, 0, 6, 2}},
+		"no flicker":        {"90933390000000", "########......", Counts{0, 0, 1, 1, 0, 14, 8}},
+		"below threshold":   {"7777", "....", Counts{0, 0, 0, 0, 0, 4, 0}},
+		"bounces":           {"99X9X9XX0000", "###.........", Counts{1, 1, 1, 0, 0, 12, 3}},
+		"two events":        {"99X00X0000", "###.......", Counts{2, 2, 1, 0, 0, 10, 3}},
+		"gap after alarm":   {"900/00000", "##.......", Counts{0, 0, 1, 0, 0, 8, 2}},
+		"gap before event":  {"00/0X0000", ".........", Counts{0, 0, 0, 0, 0, 8, 0}},
+		"unknown score":     {"99??00000", "##.......", Counts{0, 0, 1, 0, 0, 7, 2}},
+		"alarm at rest":     {"zZZzzzzz00", ".###......", Counts{0, 0, 0, 0, 0, 2, 0}},
+		"prevented":         {"9Rr000000", "##.......", Counts{0, 0, 1, 0, 1, 9, 2}},
+		"answered in vain":  {"9RRX00000", "####.....", Counts{1, 1, 1, 0, 0, 9, 4}},
+		"kicked while idle": {"zzzKzzz00", ".........", Counts{0, 0, 0, 0, 0, 2, 0}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := trained(t)
@@ -150,5 +154,24 @@ func TestRestore(t *testing.T) {
 		if New(brief).Restore(State{Alarms: map[string]alarmState{"score": damaged}}) == nil {
 			t.Errorf("%s: it took damaged evidence", name)
 		}
+	}
+}
+
+func TestAReflexIsMadeToLetGo(t *testing.T) {
+	w := New(brief)
+	step := func(score float64, holds, intervened bool) bool {
+		return w.Step(Input{Score: score, Holds: holds, Intervened: intervened, Readings: make([]float64, len(brief.Sensors)+1)})
+	}
+	for frame := range 100 * FewestEvents { // events that give no sign
+		step(0.05, frame%100 == 99, false)
+	}
+	on, frames := false, 0
+	for range 100 * busyTime * brief.Within {
+		if on = step(0.05, false, on); on {
+			frames++
+		}
+	}
+	if share := float64(frames) / float64(100*busyTime*brief.Within); !(share > 0 && share < 0.3) {
+		t.Errorf("it was on for %.2f of the time", share)
 	}
 }

@@ -260,7 +260,7 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	}
 }
 
-func TestOtherFeaturesStartAfreshAndSaySo(t *testing.T) {
+func TestOtherFeaturesTakeNoWeightsAndSaySo(t *testing.T) {
 	dir := t.TempDir()
 	begin(t, dir, newHorde(t, 4, "a")).finish(t)
 	s := begin(t, dir, newHorde(t, 5, "a"))
@@ -270,7 +270,7 @@ func TestOtherFeaturesStartAfreshAndSaySo(t *testing.T) {
 	s.finish(t)
 }
 
-func TestAQuarantinedGVFStartsAfresh(t *testing.T) {
+func TestAQuarantinedGVFIsNotSaved(t *testing.T) {
 	dir := t.TempDir()
 	diverging := func() *horde.Horde {
 		h, err := horde.New(horde.Spec{

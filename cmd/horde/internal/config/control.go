@@ -15,6 +15,9 @@ func (c *Config) validateControl() (err error) {
 	if mistake, ok := errors.AsType[*reflex.Error](err); ok {
 		return &Error{Key: child("control", mistake.Key), Err: c.withNearestGVF(mistake.Err)}
 	}
+	if err == nil && (c.Control.Counterfactual == nil || *c.Control.Counterfactual) {
+		c.askUnaided()
+	}
 	if len(c.Control.Reflexes) == 0 || c.Spec.Behavior.Policy == nil {
 		return err
 	}
@@ -27,4 +30,12 @@ func (c *Config) validateControl() (err error) {
 			"so its answer would be wrong; ask about a policy that takes one action at a time, or have the robot report behavior.probability")
 	}
 	return err
+}
+
+// askUnaided keeps reflexes from unlearning what they prevent. A question with a policy says for itself what the robot does.
+func (c *Config) askUnaided() {
+	for _, i := range c.controlPlan.Heeds() {
+		gvf := &c.Spec.GVFs[i]
+		gvf.Unaided = gvf.Policy == nil && gvf.Learning.Algorithm != horde.GreedyGQ
+	}
 }

@@ -112,7 +112,7 @@ func (d *daemon) start(cfg *runConfig) (err error) {
 		return err
 	}
 	d.board.WatchSource(d.link.health)
-	d.controller.Store(cfg.ControlPlan().Start(d.link.source, d.Log))
+	d.controller.Store(cfg.ControlPlan().Start(d.link.source, d.pipeline.Horde.Trained, d.Log))
 	d.show(cfg)
 	return nil
 }
@@ -196,6 +196,7 @@ func (d *daemon) step(frame *sensors.Frame) {
 	if cfg := d.pipeline.Config; cfg.Behavior.Drive && cfg.Source.Action == "" && !frame.Passive {
 		frame.Action = controller.Sent(frame.Arrived)
 	}
+	frame.Intervened = controller.Intervening()
 	d.board.Begin()
 	if in := d.pipeline.Step(frame); in != nil {
 		controller.Distrust(d.pipeline.Outage())
@@ -205,7 +206,7 @@ func (d *daemon) step(frame *sensors.Frame) {
 		d.link.refused.Add(1)
 	}
 	if d.recorder != nil {
-		d.recorder.Write(frame.Readings, frame.Action, frame.Gap)
+		d.recorder.Write(frame)
 	}
 	d.store.Tick(d.pipeline.Horde)
 }

@@ -90,7 +90,7 @@ func (d *daemon) adopt(next successor) error {
 	if err := d.link.open(next.cfg.source, d.Log); err != nil {
 		panic(fmt.Errorf("a source that passed its checks cannot be opened: %w", err))
 	}
-	controller := next.cfg.ControlPlan().Start(d.link.source, d.Log)
+	controller := next.cfg.ControlPlan().Start(d.link.source, d.pipeline.Horde.Trained, d.Log)
 	d.controller.Swap(controller).HandOver(controller)
 
 	// The new horde begins after a gap, as a new recording does.

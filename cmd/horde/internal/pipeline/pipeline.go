@@ -44,7 +44,7 @@ func New(cfg *config.Config, log *zap.Logger) (*Pipeline, error) {
 func (p *Pipeline) Step(frame *sensors.Frame) *signal.Inputs {
 	p.skipStale(frame)
 	readings := p.deriver.Readings(frame.Readings, frame.Action)
-	if err := p.Horde.Step(horde.Frame{Readings: readings, Action: frame.Action, Gap: frame.Gap}); err != nil {
+	if err := p.Horde.Step(horde.Frame{Readings: readings, Action: frame.Action, Gap: frame.Gap, Intervened: frame.Intervened}); err != nil {
 		if n := p.refused.Add(1); n&(n-1) == 0 { // ever more seldom
 			p.log.Warn("Rejected a frame; a derived sensor must always give a finite number", zap.Error(err), zap.Uint64("so_far", n))
 		}

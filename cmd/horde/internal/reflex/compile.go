@@ -53,6 +53,7 @@ type command struct {
 type rule struct {
 	name    string
 	when    *signal.Expr
+	gvfs    []int // that it reads, itself or through a warning
 	send    []command
 	every   int // steps from the start of send to its next start
 	release command
@@ -208,8 +209,12 @@ func (c *compiler) rule(key string, r Reflex) (compiled rule, err error) {
 		compiled.every = int(min(math.Ceil(float64(r.Every)/float64(c.Source.Period)), math.MaxInt32))
 	}
 	compiled.every = max(compiled.every, len(r.Send))
+	earlier := len(c.plan.needs)
 	if compiled.when, err = c.expression(r.When); err != nil {
 		return compiled, &Error{key + ".when", err}
+	}
+	for _, need := range c.plan.needs[earlier:] {
+		compiled.gvfs = append(compiled.gvfs, need.gvf)
 	}
 	for i, name := range r.Send {
 		command, err := c.command(fmt.Sprintf("%s.send[%d]", key, i), name)
@@ -293,6 +298,14 @@ func (p *Plan) Reads() (sensors, gvfs []int) {
 		gvfs = append(gvfs, need.gvf)
 	}
 	return p.reads, gvfs
+}
+
+// Heeds returns the GVFs that reflexes read.
+func (p *Plan) Heeds() (gvfs []int) {
+	for _, r := range p.rules {
+		gvfs = append(gvfs, r.gvfs...)
+	}
+	return gvfs
 }
 
 // Describe says in a few words what is sent, or returns "" if nothing is.

@@ -24,8 +24,9 @@ type Line interface {
 // whatever calls Step hangs.
 type Controller struct {
 	*Plan
-	line Line
-	log  *zap.Logger
+	line     Line
+	log      *zap.Logger
+	training training
 
 	mu       sync.Mutex
 	deadman  *time.Timer
@@ -52,11 +53,11 @@ type sent struct {
 	at     time.Time
 }
 
-// Start returns a controller that sends nothing until its first Step.
-func (p *Plan) Start(line Line, log *zap.Logger) *Controller {
+// Start returns a controller that sends nothing until its first Step. trained is [horde.Horde.Trained].
+func (p *Plan) Start(line Line, trained func(gvf int) bool, log *zap.Logger) *Controller {
 	c := &Controller{
 		Plan: p, line: line, log: log, active: -1, last: sent{action: -1},
-		chances: make([]float64, len(p.weights)), fired: make([]uint64, len(p.rules)),
+		training: newTraining(p, trained, log), chances: make([]float64, len(p.weights)), fired: make([]uint64, len(p.rules)),
 	}
 	c.deadman = time.AfterFunc(math.MaxInt64, c.expire)
 	return c
@@ -170,6 +171,7 @@ func (c *Controller) proceed(arrived time.Time) {
 
 func (c *Controller) act(in *signal.Inputs, now time.Time) {
 	was := c.active
+	c.training.update()
 	c.active = c.choose(in)
 	if c.active >= 0 {
 		c.follow(&c.rules[c.active], c.active != was, now)
@@ -193,7 +195,7 @@ func (c *Controller) choose(in *signal.Inputs) int {
 		if i == c.active && c.age < len(c.rules[i].send) {
 			return i
 		}
-		if holds := c.rules[i].when.Eval(in); holds != 0 && !math.IsNaN(holds) {
+		if c.training.holds(&c.rules[i], in) {
 			return i
 		}
 	}
@@ -269,6 +271,14 @@ func (c *Controller) Sent(arrived time.Time) int {
 		return -1
 	}
 	return c.last.action
+}
+
+// Intervening reports whether a reflex that reads a prediction has control. One that reads only sensors is
+// part of what the robot does anyway.
+func (c *Controller) Intervening() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.active >= 0 && len(c.rules[c.active].gvfs) > 0
 }
 
 // Close ends the controller. It does not stop the robot: closing the line does.

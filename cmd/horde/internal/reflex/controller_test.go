@@ -58,7 +58,7 @@ func compiled(t *testing.T, spec Spec, drive ...string) *Plan {
 func onBench(t *testing.T, plan *Plan, test func(b *bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		b := &bench{t: t}
-		b.Controller = plan.Start(b, zap.NewNop())
+		b.Controller = plan.Start(b, allTrained, zap.NewNop())
 		defer func() { b.Close() }()
 		test(b)
 	})
@@ -203,7 +203,7 @@ func TestHandOverLeavesNoCommandUnwatched(t *testing.T) {
 	plan, idle := compiled(t, Spec{Resume: "go", Reflexes: []Reflex{{When: "x", Send: []string{"back"}}}}), compiled(t, Spec{})
 	onBench(t, plan, func(b *bench) {
 		reload := func(plan *Plan) {
-			next := plan.Start(b, zap.NewNop())
+			next := plan.Start(b, allTrained, zap.NewNop())
 			b.HandOver(next)
 			b.Controller = next
 		}
@@ -226,7 +226,7 @@ func TestReconnectDuringAReloadIsNoticed(t *testing.T) {
 	onBench(t, plan, func(b *bench) {
 		b.Connected(1)
 		b.steps(0)
-		next := plan.Start(b, zap.NewNop())
+		next := plan.Start(b, allTrained, zap.NewNop())
 		b.HandOver(next)
 		b.Controller = next
 		b.Connected(2)
@@ -243,7 +243,7 @@ func (deafLine) Stop() bool        { return true }
 
 func TestStepDoesNotAllocate(t *testing.T) {
 	spec := Spec{Predictions: []string{"p"}, Reflexes: []Reflex{{When: "x", Send: []string{"back"}}}, StaleAfter: time.Hour}
-	c := compiled(t, spec, "1", "1").Start(deafLine{}, zap.NewNop())
+	c := compiled(t, spec, "1", "1").Start(deafLine{}, allTrained, zap.NewNop())
 	defer c.Close()
 	in := &signal.Inputs{Readings: []float64{0}, Predictions: []float32{0.5, 0, 0}}
 	if allocations := testing.AllocsPerRun(100, func() {
@@ -252,4 +252,36 @@ func TestStepDoesNotAllocate(t *testing.T) {
 	}); allocations > 0 {
 		t.Errorf("%g allocations", allocations)
 	}
+}
+
+func allTrained(int) bool { return true }
+
+func TestAnUntrainedPredictionFiresNoReflex(t *testing.T) {
+	for when, firesOnX := range map[string]bool{
+		`prediction("p") < 0.5`: false, `not (prediction("p") > 0.5)`: false, `abs(prediction("p")) < 1`: false,
+		`x or prediction("p") < 0.5`: true, `prediction("other") < 1`: true,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			b, trained := &bench{t: t}, false
+			plan := compiled(t, Spec{Reflexes: []Reflex{{When: when, Send: []string{"a"}}, {When: `prediction("p") > 9`, Send: []string{"b"}}}})
+			b.Controller = plan.Start(b, func(gvf int) bool { return trained || gvf > 0 }, zap.NewNop())
+			defer b.Close()
+			b.steps(1)
+			b.expect(map[bool]string{true: "a"}[firesOnX])
+			trained = true
+			b.steps(0)
+			b.expect("a")
+		})
+	}
+}
+
+func TestOnlyAReflexOnAPredictionIntervenes(t *testing.T) {
+	spec := Spec{Reflexes: []Reflex{{When: "x == 1", Send: []string{"a"}}, {When: `x + prediction("p") == 2`, Send: []string{"b"}}}}
+	onBench(t, compiled(t, spec), func(b *bench) {
+		for x, want := range []bool{false, false, true, false} {
+			if b.steps(float64(x)); b.Intervening() != want {
+				b.t.Errorf("at x = %d it is %v", x, !want)
+			}
+		}
+	})
 }

@@ -15,6 +15,9 @@ type Spec struct {
 	Reflexes    []Reflex          `yaml:"reflexes"`    // the first that holds has control
 	Commands    map[string]string `yaml:"commands"`    // the text to send for an action or any other name
 
+	// Counterfactual, which is the default, has a GVF that a reflex reads ask what would happen if none fired.
+	Counterfactual *bool `yaml:"counterfactual"`
+
 	Stop       string        `yaml:"stop"`
 	Resume     string        `yaml:"resume"` // sent with the first good frame, and the first after a stop
 	StaleAfter time.Duration `yaml:"stale_after"`

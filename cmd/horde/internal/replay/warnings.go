@@ -12,7 +12,7 @@ func (s *Summary) writeWarnings(w io.Writer) {
 	if len(s.Warnings) == 0 {
 		return
 	}
-	fmt.Fprintln(w, "\nWARNING\tTHRESHOLD\tEVENTS\tCAUGHT\tFALSE ALARMS A MINUTE\tMEDIAN LEAD\tTIME ON")
+	fmt.Fprintln(w, "\nWARNING\tTHRESHOLD\tEVENTS\tPREVENTED\tCAUGHT\tFALSE ALARMS A MINUTE\tMEDIAN LEAD\tTIME ON")
 	for _, r := range s.Warnings {
 		writeFigures(w, r.Name, "above", r.Figures)
 		if b := r.Baseline; b != nil {
@@ -33,6 +33,6 @@ func writeFigures(w io.Writer, name, direction string, f scorecard.Figures) {
 	if f.Threshold != nil {
 		threshold = fmt.Sprintf("%s %.4g", direction, *f.Threshold)
 	}
-	fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", name, threshold, count(f.Events), text("%.1f%%", f.Caught, 100),
+	fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", name, threshold, count(f.Events), count(f.Prevented), text("%.1f%%", f.Caught, 100),
 		text("%.2f", f.FalseAlarmsPerMinute, 1), text("%.2fs", f.MedianLead, 1), text("%.1f%%", f.TimeOn, 100))
 }

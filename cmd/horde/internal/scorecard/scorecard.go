@@ -43,6 +43,7 @@ type Figures struct {
 	Threshold            *float64 `json:"threshold"`
 	Events               uint64   `json:"events"`
 	Caught               *float64 `json:"caught"`
+	Prevented            uint64   `json:"prevented"`
 	Alarms               uint64   `json:"alarms"`
 	FalseAlarms          uint64   `json:"false_alarms"`
 	FalseAlarmsPerMinute *float64 `json:"false_alarms_per_minute"`
@@ -81,7 +82,7 @@ func Direction(b horde.Baseline) string {
 
 func newFigures(s horde.Score) Figures {
 	return Figures{
-		Threshold: known(s.Threshold), Events: s.Events, Caught: known(s.ShareCaught()), Alarms: s.Alarms, FalseAlarms: s.FalseAlarms,
+		Threshold: known(s.Threshold), Events: s.Events, Prevented: s.Prevented, Caught: known(s.ShareCaught()), Alarms: s.Alarms, FalseAlarms: s.FalseAlarms,
 		FalseAlarmsPerMinute: known(s.FalseAlarmsPerMinute()), MedianLead: known(s.MedianLead), TimeOn: known(s.ShareOn()), Seconds: s.Seconds,
 	}
 }
