@@ -112,7 +112,7 @@ func TestTheThresholdIsTheQuantileOfRecentEvents(t *testing.T) {
 func approach(w *Warning, random *rand.Rand, readings []float64) {
 	for distance := 50 + random.IntN(50); distance >= 0; distance-- {
 		readings[0], readings[1] = random.Float64(), float64(distance)
-		w.Step(Input{Score: -readings[1], Holds: distance == 0, Readings: readings})
+		w.Step(Input{Score: 100 - readings[1], Holds: distance == 0, Readings: readings})
 	}
 }
 
