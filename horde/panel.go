@@ -69,7 +69,7 @@ func (h *Horde) newPanel(l plan.Layout, published []float32) *panel {
 	}
 	p.config, p.learner = c, p.kind.New(c)
 	if h.plan.PanelGrows(l) {
-		p.layer = grown.NewLayer(h.plan, len(h.panels), c.Vector)
+		p.layer = grown.NewLayer(h.plan, len(h.panels), h.arena, c.Vector)
 	}
 	if p.bounds = h.newBounds(l); p.bounds != nil {
 		p.step.Least, p.step.Most = p.bounds.least, p.bounds.most

@@ -38,9 +38,12 @@ type workers struct {
 func threadsFor(p *plan.Plan) int {
 	// Waking a goroutine takes tens of microseconds, so each must have about that much to do.
 	const rowsPerThread = 1 << 20
+	// A GVF that grows features has a second head, and its blends and estimates cost as much as so many more rows.
+	const grownRows = 600
 	threads := p.Spec.Threads
 	if threads <= 0 {
-		threads = int(min(int64(p.Size.GVFs)*int64(p.Size.Active+journal.Depth)/rowsPerThread, 64))
+		rows := int64(p.Size.GVFs+p.Growth.GVFs)*int64(p.Size.Active+journal.Depth) + grownRows*int64(p.Growth.GVFs)
+		threads = int(min(rows/rowsPerThread, 64))
 	}
 	return max(1, min(threads, runtime.GOMAXPROCS(0), len(p.Layouts)))
 }

@@ -48,6 +48,7 @@ func Fit(p *plan.Plan, past experience.Sample, job *pace.Job) *Model {
 			f.model.panels[i] = f.fitPanel(layout.GVFs)
 		}
 	}
+	f.model.pack()
 	f.model.probes = f.probes()
 	return f.model
 }

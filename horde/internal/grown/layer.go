@@ -59,18 +59,22 @@ type frame struct {
 }
 
 // NewLayer returns a panel's layer, whose weights are zero. vector must return zeros.
-func NewLayer(p *plan.Plan, panel int, vector func() []float32) *Layer {
+func NewLayer(p *plan.Plan, panel int, arena *kernel.Arena, vector func() []float32) *Layer {
 	layout := p.Layouts[panel]
 	l := &Layer{
 		panel: panel, lanes: layout.Lanes, stack: stack.New(estimates, vector),
 		noise: vector(), prediction: vector(), correction: vector(), open: vector(), starts: vector(), length: vector(),
 	}
-	constant := func(of func(gvf int32) float32) []float32 { return byLane(layout.GVFs, of) }
+	constant := func(of func(gvf int32) float32) []float32 {
+		values := byLane(layout.GVFs, of)
+		kernel.Fill(values[len(layout.GVFs):], values[0]) // so that a uniform one can be shared
+		return arena.Constant(values)
+	}
 	l.stretch = constant(func(gvf int32) float32 { return stretch(p, gvf) })
 	l.uses = constant(func(gvf int32) float32 { return kernel.If(p.Grows(int(gvf)), 1, 0) })
 	l.duration = constant(func(gvf int32) float32 { return shortDuration * tick(p, gvf) })
 	least, most := constant(func(int32) float32 { return leastWeight }), constant(func(int32) float32 { return mostWeight })
-	zeros := make([]float32, l.lanes)
+	zeros := constant(func(int32) float32 { return 0 })
 	for k := range l.priors {
 		l.priors[k] = stack.Prior{Weight: zeros, Least: least, Most: most}
 	}

@@ -131,19 +131,19 @@ func (r *regression) fit(targets *matrix, horizon []float32) []float32 {
 
 // ridges returns each lane's ridge. Under a prior that every input explains a like share of a target, it is in
 // proportion to the share left unexplained, and to the inputs for each independent return.
-func (r *regression) ridges(alongAxes *matrix, variance []float64, horizon []float32) []float32 {
+func (r *regression) ridges(alongAxes *matrix, variance, horizon []float32) []float32 {
 	const leastUnexplained = 1e-4
 	ridges := make([]float32, len(variance))
 	for lane := range ridges {
 		independent := min(float64(r.frames/horizon[lane]), float64(len(r.weights)))
 		scarcity, unexplained := float64(len(r.inputs))/2/independent, 1.0
 		for range 4 {
-			left := variance[lane]
+			left := float64(variance[lane])
 			for axis, along := range r.variance {
 				moment := float64(alongAxes.row(axis)[lane])
 				left -= moment * moment / (float64(along) + scarcity*unexplained)
 			}
-			unexplained = max(left/variance[lane], leastUnexplained)
+			unexplained = max(left/float64(variance[lane]), leastUnexplained)
 		}
 		ridges[lane] = float32(scarcity * unexplained)
 	}

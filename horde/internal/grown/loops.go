@@ -55,6 +55,13 @@ func subtractGo(n int, dst, x, y []float32) {
 	}
 }
 
+func addSquaresGo(n int, sum, x []float32, weight float32) {
+	for i := range n {
+		kept := kernel.Cut(x[i], tiny)
+		sum[i] += weight * kept * kept
+	}
+}
+
 // divideGo gives zero where there is next to nothing to divide by.
 func divideGo(n int, dst, by []float32, offset float32) {
 	for i := range n {

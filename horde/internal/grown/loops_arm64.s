@@ -257,6 +257,34 @@ loop:
 	BLT loop
 	RET
 
+TEXT ·addSquaresSIMD(SB), 0, $0-37
+	MOVD $0, R0
+	MOVD size+0(FP), R1
+	MOVD vector0+8(FP), R3
+	MOVD vector1+16(FP), R4
+loop:
+	WORD $0x3ce06860 // ldr 0, 3, 0
+	FMOVS scalar0+24(FP), F1
+	VDUP V1.S[0], V1.S4
+	FMOVS scalar1+28(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x4ea0d442 // fsub 2, 2, 0
+	WORD $0x4e22f403 // fmax 3, 0, 2
+	FMOVS scalar1+28(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6ea3e421 // fcmgt 1, 1, 3
+	WORD $0x6e601c41 // bsl 1, 2, 0
+	WORD $0x3ce06880 // ldr 0, 4, 0
+	FMOVS scalar2+32(FP), F2
+	VDUP V2.S[0], V2.S4
+	WORD $0x6e21dc42 // fmul 2, 2, 1
+	WORD $0x4e21cc40 // fmla 0, 2, 1
+	WORD $0x3ca06880 // str 0, 4, 0
+	ADD $16, R0
+	CMP R1, R0
+	BLT loop
+	RET
+
 TEXT ·divideSIMD(SB), 0, $0-37
 	MOVD $0, R0
 	MOVD size+0(FP), R1

@@ -104,6 +104,25 @@ func subtract(n int, dst, x, y []float32) {
 //go:noescape
 func subtractSIMD(size int, vector0 *float32, vector1 *float32, vector2 *float32, avx512 bool)
 
+func addSquares(n int, sum, x []float32, weight float32) {
+	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
+		addSquaresGo(n, sum, x, weight)
+		return
+	}
+	addSquaresSIMD(
+		4*n,
+		&x[:n][0],
+		&sum[:n][0],
+		tiny,
+		0,
+		weight,
+		kernel.Active == kernel.AVX512,
+	)
+}
+
+//go:noescape
+func addSquaresSIMD(size int, vector0 *float32, vector1 *float32, scalar0 float32, scalar1 float32, scalar2 float32, avx512 bool)
+
 func divide(n int, dst, by []float32, offset float32) {
 	if kernel.Active == kernel.Go || n == 0 || n%kernel.Lanes != 0 {
 		divideGo(n, dst, by, offset)

@@ -23,6 +23,10 @@ func subtract(n int, dst, x, y []float32) {
 	subtractGo(n, dst, x, y)
 }
 
+func addSquares(n int, sum, x []float32, weight float32) {
+	addSquaresGo(n, sum, x, weight)
+}
+
 func divide(n int, dst, by []float32, offset float32) {
 	divideGo(n, dst, by, offset)
 }

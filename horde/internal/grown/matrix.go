@@ -35,12 +35,10 @@ func (m *matrix) centre(weights []float32) []float32 {
 	return mean
 }
 
-func (m *matrix) meanSquares(weights []float32) []float64 {
-	squares := make([]float64, m.lanes)
+func (m *matrix) meanSquares(weights []float32) []float32 {
+	squares := make([]float32, m.lanes)
 	for i, weight := range weights {
-		for lane, x := range m.row(i) {
-			squares[lane] += float64(weight) * float64(x) * float64(x)
-		}
+		addSquares(m.lanes, squares, m.row(i), weight)
 	}
 	return squares
 }
@@ -52,7 +50,7 @@ func (m *matrix) standardised(weights []float32) *matrix {
 	variance := standard.meanSquares(weights)
 	deviation := make([]float32, m.lanes)
 	for lane := range deviation {
-		deviation[lane] = float32(math.Sqrt(variance[lane]))
+		deviation[lane] = float32(math.Sqrt(float64(variance[lane])))
 	}
 	for i := range weights {
 		divide(m.lanes, standard.row(i), deviation, 0)

@@ -14,8 +14,9 @@ type Model struct {
 	dense      []denseInput
 	splittable []treeInput
 	forests    [2]*forest.Forest
-	panels     []*tables   // nil for one with no GVF that grows
-	probes     [][]float32 // the views of a few samples
+	panels     []*tables    // nil for one with no GVF that grows
+	arena      kernel.Arena // of the tables
+	probes     [][]float32  // the views of a few samples
 }
 
 // The forests.
@@ -28,6 +29,23 @@ const (
 type tables struct {
 	mean, linear []float32
 	leaves       [2][]float32
+}
+
+// pack moves the tables side by side, and so onto huge pages if they are large: each step reads a few rows of every one.
+func (m *Model) pack() {
+	var parts []*[]float32
+	total := 0
+	for _, t := range m.panels {
+		if t != nil {
+			parts = append(parts, &t.mean, &t.linear, &t.leaves[direct], &t.leaves[residual])
+			total += len(t.mean) + len(t.linear) + len(t.leaves[direct]) + len(t.leaves[residual])
+		}
+	}
+	free := m.arena.Vector(total)
+	for _, part := range parts {
+		n := copy(free, *part)
+		*part, free = free[:n:n], free[n:]
+	}
 }
 
 // Features are a model's features of one frame.

@@ -6,18 +6,16 @@ import (
 	"github.com/horde/horde/horde/internal/kernel"
 )
 
-const probeCount = 128
-
 // probes returns the views of a few samples, at random. What leads to a rare event is well represented.
 func (f *fitter) probes() [][]float32 {
-	probes := make([][]float32, probeCount)
+	probes := make([][]float32, f.plan.Growth.Probes)
 	for i := range probes {
 		probes[i] = slices.Clone(f.views(f.random.IntN(len(f.at))))
 	}
 	return probes
 }
 
-// Reliance returns, for each channel and GVF, how much the GVF's estimate changes in the mean square when that
+// Reliance returns, for each channel and GVF, how much the GVF's estimate changes in the sum of squares when that
 // channel's readings are taken from another moment. This is permutation importance (Breiman, 2001).
 // The channels are the plan's Growth.Sensors, and then the action if it is read.
 func (m *Model) Reliance() [][]float32 {
@@ -59,7 +57,7 @@ func (m *Model) Reliance() [][]float32 {
 			copy(views[channel*viewCount:], other)
 			estimate(views, after)
 			for gvf, value := range after {
-				sums[gvf] += (value - before[gvf]) * (value - before[gvf]) / probeCount
+				sums[gvf] += (value - before[gvf]) * (value - before[gvf])
 			}
 		}
 	}

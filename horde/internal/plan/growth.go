@@ -26,6 +26,7 @@ type Growth struct {
 	Trees   int     // in each of the two forests
 	Leaves  int     // of a tree, at most
 	Dense   int     // inputs of least squares, at most
+	Probes  int     // samples that reliance is measured on
 	Rate    float64 // by what share experience grows between growths
 }
 
@@ -114,9 +115,10 @@ func (p *Plan) planGrowth(encoder *features.Encoder) {
 	inputs := len(g.Sensors) + g.Actions
 	g.Frames = within(min(1<<21/max(inputs, len(p.program.about)), 1<<26/g.GVFs, 1<<20/(offPolicy+1)), 1<<12, 1<<17)
 	g.Samples = within(min(70_000/inputs, 1<<22/g.GVFs), 1<<10, 10_000)
-	g.Trees = within(1<<14/g.GVFs, 8, 16)
+	g.Trees = within(1<<13/g.GVFs, 4, 16)
 	g.Leaves = within(1<<17/g.GVFs, 32, 1<<10)
-	g.Dense = within(1<<16/g.GVFs, 32, 128)
+	g.Dense = within(1<<15/g.GVFs, 16, 128)
+	g.Probes = within(1<<16/g.GVFs, 32, 128)
 	g.Rate = min(max(0.025*math.Sqrt(float64(g.GVFs)), 0.1), MostRate)
 }
 
