@@ -59,7 +59,7 @@ type Experience struct {
 // Limits and default of Experience.Bytes.
 const (
 	MinExperience     = 1_000_000
-	DefaultExperience = 32_000_000
+	DefaultExperience = 30_000_000
 	MaxExperience     = 1_000_000_000
 )
 

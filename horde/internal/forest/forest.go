@@ -55,7 +55,7 @@ func Grow(d *Data, trees int, random *rand.Rand, job *pace.Job) (*Forest, Member
 	for range trees {
 		g.growTree()
 	}
-	return &g.forest, g.members
+	return new(g.forest), g.members // a copy, which does not keep the data alive
 }
 
 // Find sets each term's row to the leaf of one tree that the inputs are in.

@@ -41,15 +41,14 @@ func Fit(p *plan.Plan, past experience.Sample, job *pace.Job) *Model {
 	events, levels := f.guides()
 	f.samples = draw(f.tape, f.interest(events), p.Growth.Samples, f.random)
 	f.look(past, NewViews(&p.Growth), f.random)
+	f.model.probes = f.probes()
 	f.growFeatures(events, levels)
-	f.model.panels = make([]*tables, len(p.Layouts))
-	for i, layout := range p.Layouts {
-		if p.PanelGrows(layout) {
-			f.model.panels[i] = f.fitPanel(layout.GVFs)
+	f.model.makeTables()
+	for i, t := range f.model.panels {
+		if t != nil {
+			f.fitPanel(t, p.Layouts[i].GVFs)
 		}
 	}
-	f.model.pack()
-	f.model.probes = f.probes()
 	return f.model
 }
 
@@ -146,22 +145,22 @@ func (f *fitter) growFeatures(events, levels []int32) {
 		}
 		f.model.forests[which], f.members[which] = forest.Grow(data, growth.Trees, f.random, f.tape.job)
 	}
+	misses, unknown, r := f.guideTargets(levels)
+	f.regression = newRegression(f.samples, growth.Dense, misses)
+	f.model.dense, f.all = f.regression.inputs, matrix{} // the largest thing in a fit, and now used up
+	misses.centre(weights)
+	f.regression.fit(misses, r.horizon)
+	grow(residual, misses, unknown, levels)
+
 	targets, unknown, _ := f.guideTargets(events)
 	grow(direct, targets, unknown, events)
-
-	targets, unknown, r := f.guideTargets(levels)
-	f.regression = newRegression(f.samples, growth.Dense, targets)
-	f.model.dense = f.regression.inputs
-	targets.centre(weights)
-	f.regression.fit(targets, r.horizon)
-	grow(residual, targets, unknown, levels)
 }
 
 // fitPanel fits one panel's tables. Off-policy, a return ends where the policy was left, with the direct
 // estimate there. Repeating that is fitted value iteration (Ernst, Geurts and Wehenkel, 2005), which cannot
 // diverge, as a leaf only averages (Gordon, 1995).
-func (f *fitter) fitPanel(gvfs []int32) *tables {
-	r, t := f.returnsOf(gvfs, false), &tables{}
+func (f *fitter) fitPanel(t *tables, gvfs []int32) {
+	r := f.returnsOf(gvfs, false)
 	offPolicy := f.plan.OffPolicy(int(gvfs[0]))
 	f.targets.resize(len(f.at), r.lanes)
 	f.rhos.values = nil
@@ -171,19 +170,18 @@ func (f *fitter) fitPanel(gvfs []int32) *tables {
 	var guess func(frame int) []float32
 	for sweep := 0; sweep == 0 || offPolicy && sweep < sweeps; sweep++ {
 		r.at(f.at, guess, f.targets.values, f.rhos.values)
-		t.mean = f.targets.centre(f.samples.weights)
-		t.leaves[direct] = f.leafMeans(direct)
+		copy(t.mean, f.targets.centre(f.samples.weights))
+		f.leafMeans(t, direct)
 		if offPolicy {
 			guess = f.directEstimate(t)
 		}
 	}
-	t.linear = f.regression.fit(&f.targets, r.horizon)
-	t.leaves[residual] = f.leafMeans(residual)
-	return t
+	copy(t.linear, f.regression.fit(&f.targets, r.horizon))
+	f.leafMeans(t, residual)
 }
 
-// leafMeans returns a row for each leaf of a forest: the targets' mean over its samples, weighted by ρ if there is one.
-func (f *fitter) leafMeans(which int) []float32 {
+// leafMeans fills in a row for each leaf of a forest: the targets' mean over its samples, weighted by ρ if there is one.
+func (f *fitter) leafMeans(t *tables, which int) {
 	n, source := f.targets.lanes, &f.targets
 	if f.rhos.values != nil {
 		source = &f.product
@@ -191,7 +189,8 @@ func (f *fitter) leafMeans(which int) []float32 {
 		copy(source.values, f.targets.values)
 		kernel.Multiply(source.values, f.rhos.values)
 	}
-	means, total := newMatrix(len(f.members[which]), n), make([]float32, n)
+	means, total := &matrix{t.leaves[which], n}, make([]float32, n)
+	clear(means.values)
 	for leaf, members := range f.members[which] {
 		kernel.Gather(means.row(leaf), means.row(leaf), source.values, members)
 		clear(total)
@@ -206,7 +205,6 @@ func (f *fitter) leafMeans(which int) []float32 {
 		divide(n, means.row(leaf), total, weight)
 		f.tape.job.Spend(30 + n + len(members)*(1+n/8))
 	}
-	return means.values
 }
 
 // directEstimate returns a function that gives the direct estimate for any frame.

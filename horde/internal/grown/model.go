@@ -31,20 +31,21 @@ type tables struct {
 	leaves       [2][]float32
 }
 
-// pack moves the tables side by side, and so onto huge pages if they are large: each step reads a few rows of every one.
-func (m *Model) pack() {
-	var parts []*[]float32
-	total := 0
-	for _, t := range m.panels {
-		if t != nil {
-			parts = append(parts, &t.mean, &t.linear, &t.leaves[direct], &t.leaves[residual])
-			total += len(t.mean) + len(t.linear) + len(t.leaves[direct]) + len(t.leaves[residual])
+// makeTables lays the tables side by side, and so on huge pages if they are large: each step reads a few rows of every one.
+func (m *Model) makeTables() {
+	rows := [...]int{1, len(m.dense), m.forests[direct].Leaves, m.forests[residual].Leaves}
+	free := m.arena.Vector((rows[0] + rows[1] + rows[2] + rows[3]) * m.plan.GrowingLanes())
+	m.panels = make([]*tables, len(m.plan.Layouts))
+	for i, layout := range m.plan.Layouts {
+		if !m.plan.PanelGrows(layout) {
+			continue
 		}
-	}
-	free := m.arena.Vector(total)
-	for _, part := range parts {
-		n := copy(free, *part)
-		*part, free = free[:n:n], free[n:]
+		t := &tables{}
+		for k, part := range [...]*[]float32{&t.mean, &t.linear, &t.leaves[direct], &t.leaves[residual]} {
+			n := rows[k] * layout.Lanes
+			*part, free = free[:n:n], free[n:]
+		}
+		m.panels[i] = t
 	}
 }
 

@@ -113,10 +113,10 @@ func (p *Plan) planGrowth(encoder *features.Encoder) {
 	}
 	within := func(n, least, most int) int { return min(max(n, least), most) }
 	inputs := len(g.Sensors) + g.Actions
-	g.Frames = within(min(1<<21/max(inputs, len(p.program.about)), 1<<26/g.GVFs, 1<<20/(offPolicy+1)), 1<<12, 1<<17)
+	g.Frames = within(min(1<<20/max(inputs, len(p.program.about)), 1<<26/g.GVFs, 1<<20/(offPolicy+1)), 1<<12, 1<<17)
 	g.Samples = within(min(70_000/inputs, 1<<22/g.GVFs), 1<<10, 10_000)
 	g.Trees = within(1<<13/g.GVFs, 4, 16)
-	g.Leaves = within(1<<17/g.GVFs, 32, 1<<10)
+	g.Leaves = within(1<<14/g.GVFs, 64, 1<<10)
 	g.Dense = within(1<<15/g.GVFs, 16, 128)
 	g.Probes = within(1<<16/g.GVFs, 32, 128)
 	g.Rate = min(max(0.025*math.Sqrt(float64(g.GVFs)), 0.1), MostRate)
@@ -124,17 +124,22 @@ func (p *Plan) planGrowth(encoder *features.Encoder) {
 
 // growthBytes covers the tables in use, those being fitted, and the fit's own memory.
 func (p *Plan) growthBytes() int64 {
-	g, lanes := &p.Growth, 0
+	g := &p.Growth
 	if g.GVFs == 0 {
 		return 0
 	}
+	const fitting = 16 << 20
+	return fitting + 4*(2*int64(p.GrowingLanes())*int64(2*g.Trees*g.Leaves+g.Dense)+int64(g.Frames)*int64(len(p.program.about)))
+}
+
+// GrowingLanes returns the lanes of all the panels that use grown features.
+func (p *Plan) GrowingLanes() (lanes int) {
 	for _, l := range p.Layouts {
 		if p.PanelGrows(l) {
 			lanes += l.Lanes
 		}
 	}
-	const fitting = 16 << 20
-	return fitting + 4*(2*int64(lanes)*int64(2*g.Trees*g.Leaves+g.Dense)+int64(g.Frames)*int64(len(p.program.about)))
+	return lanes
 }
 
 // PanelGrows reports whether any GVF of a panel uses grown features.

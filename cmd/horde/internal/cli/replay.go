@@ -146,6 +146,7 @@ func (r *replayCommand) prepare(cmd *cobra.Command, name string, in io.Reader, s
 	if job.Pipeline, err = pipeline.New(cfg, logger(cmd)); err != nil {
 		return job, err
 	}
+	job.Pipeline.TightenHeap()
 	return job, store.Restore(job.Pipeline.Horde)
 }
 

@@ -99,6 +99,7 @@ func (d *daemon) start(cfg *runConfig) (err error) {
 	if d.pipeline, err = pipeline.New(cfg.Config, d.Log); err != nil {
 		return err
 	}
+	d.pipeline.TightenHeap()
 	if err := d.store.Restore(d.pipeline.Horde); err != nil {
 		return err
 	}
