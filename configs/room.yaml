@@ -24,6 +24,9 @@ sensors:
   motor_left: {range: [-100, 100]}
   motor_right: {range: [-100, 100]}
 
+warnings:
+  - {name: near, of: bump_left or bump_right, within: 600ms}
+
 questions:
   - name: bump_soon
     chance: bump_left or bump_right
@@ -37,5 +40,5 @@ questions:
 # Uncomment this to turn away before the bump.
 # control:
 #   reflexes:
-#     - {name: avoid, when: prediction("bump_soon") > 0.3, send: veer}
+#     - {name: avoid, when: warning("near"), send: veer}
 #   resume: go

@@ -8,7 +8,7 @@ import (
 	"github.com/horde/horde/horde/spec"
 )
 
-// What a horde is built from. Package [spec] documents the fields.
+// Spec and its parts are what a horde is built from. Package [spec] documents the fields.
 type (
 	Spec         = spec.Spec         // the robot, its features and its GVFs
 	Behavior     = spec.Behavior     // how the robot chooses its actions
@@ -46,7 +46,7 @@ const (
 	DefaultCatch         = spec.DefaultCatch
 )
 
-// The question language. Package [question] documents the fields.
+// Question and its parts are the question language. Package [question] documents the fields.
 type (
 	Question      = question.Question // a short form for one or more GVFs
 	Target        = question.Target   // a policy as a question gives it

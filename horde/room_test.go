@@ -1,7 +1,6 @@
 package horde_test
 
 import (
-	"math"
 	"slices"
 	"testing"
 	"time"
@@ -101,19 +100,16 @@ func (d drive) teach(t testing.TB, h *horde.Horde, spec horde.Spec) [][]float64 
 
 // chanceError is the squared error of a chance at 500 ms as a share of the return's variance, on frames with no contact.
 func (d drive) chanceError(predictions []float64) float64 {
-	return d.errorOfChance(predictions, room.Frame.Bumped)
-}
-
-func (d drive) errorOfChance(predictions []float64, event func(room.Frame) bool) float64 {
 	const gamma, unfinished = 0.96, 200
 	var returns []float64
 	var squares, chance float64
 	for step := len(d) - 2; step >= 0; step-- {
-		if chance *= gamma; event(d[step+1]) {
+		if chance *= gamma; d[step+1].Bumped() {
 			chance = 1
 		}
-		if !event(d[step]) && step < len(d)-unfinished {
-			returns, squares = append(returns, chance), squares+math.Pow(predictions[step]-chance, 2)
+		if !d[step].Bumped() && step < len(d)-unfinished {
+			miss := predictions[step] - chance
+			returns, squares = append(returns, chance), squares+miss*miss
 		}
 	}
 	return squares / float64(len(returns)) / stat.Variance(returns, nil)

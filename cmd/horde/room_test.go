@@ -1,8 +1,6 @@
 package main_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -50,17 +48,16 @@ func TestRoomRunsWithNoConfig(t *testing.T) {
 	}
 }
 
+// roomWithReflex also sends a prediction, to keep the robot in lock step.
+func roomWithReflex(t *testing.T) string {
+	return uncommented(shippedConfig(t, "room.yaml")) + "  predictions: bump_soon\n"
+}
+
 // The firmware pivots only after reversing, or when told to veer.
 func TestRoomReflexReachesTheRobot(t *testing.T) {
-	questions, reflex, _ := strings.Cut(shippedConfig(t, "room.yaml"), "# control:")
-	text := questions + "control:" + strings.ReplaceAll(reflex, "\n# ", "\n") + "  predictions: bump_soon\n"
-	path, recording := filepath.Join(t.TempDir(), "room.yaml"), t.TempDir()
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path, recording := harness.WriteFile(t, "room.yaml", roomWithReflex(t)), t.TempDir()
 	daemon := harness.StartDaemon(t, "--config", path, "--source", "sim://room?lockstep=true", "--record", recording)
-	// The first firings come during bumps, when the robot ignores them.
-	daemon.WaitMetric(1000, "horde_reflex_fired_total")
+	daemon.WaitMetric(1, "horde_warning_prevented_total")
 	daemon.Stop()
 
 	log, err := record.OpenLog(recording)

@@ -43,7 +43,8 @@ func TestATimeIsLearnedAsWellAsByTD(t *testing.T) {
 			var squares [2]float64
 			for gvf, predictions := range l.replay(t, spec) {
 				for step := steps / 2; step < steps; step++ {
-					squares[gvf] += (1 - l[0][step]) * math.Pow(predictions[step]-toBump[step], 2) / float64(steps/2)
+					miss := predictions[step] - toBump[step]
+					squares[gvf] += (1 - l[0][step]) * miss * miss / float64(steps/2)
 				}
 			}
 			auto, td := math.Sqrt(squares[0]), math.Sqrt(squares[1])

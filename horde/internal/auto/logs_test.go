@@ -18,7 +18,7 @@ import (
 
 var horizons = []float64{2, 10, 50, 200}
 
-// readLog reads a log that has a header, and drops its first column, the clock.
+// readLog reads a log that has a header, and drops its first column if that is the clock. It passes over comments.
 func readLog(t testing.TB, name string) log {
 	t.Helper()
 	text, err := os.ReadFile(testenv.Shared(t, "logs/"+name))
@@ -27,12 +27,18 @@ func readLog(t testing.TB, name string) log {
 	}
 	var l log
 	for line := range strings.Lines(string(text)) {
-		fields := strings.Fields(strings.ReplaceAll(line, ",", " "))[1:]
-		if l == nil {
+		fields := strings.Fields(strings.ReplaceAll(line, ",", " "))
+		switch {
+		case strings.HasPrefix(line, "#"):
+			continue
+		case l == nil:
 			l = make(log, len(fields))
+			if strings.Contains(strings.ToLower(fields[0]), "time") {
+				l = l[1:]
+			}
 			continue
 		}
-		for i, field := range fields {
+		for i, field := range fields[len(fields)-len(l):] {
 			reading, err := strconv.ParseFloat(field, 64)
 			if err != nil {
 				t.Fatal(err)
@@ -154,5 +160,41 @@ func TestChancesOfLastingEventsKeepUpWithTheBaselines(t *testing.T) {
 	typical, worst := median(ratios), slices.Max(ratios)
 	if t.Logf("%d verified: median %.2f, worst %.2f", len(ratios), typical, worst); len(ratios) < 20 || typical > 1 || worst > 1.3 {
 		t.Error("at least 20 must be, with a median RMS error under the better baseline's and none above 1.3 times it")
+	}
+}
+
+// With -v this prints the table in docs/experience.md.
+func TestGrowingPaysOnRealLogs(t *testing.T) {
+	const mostRows = 20_000
+	if testing.Short() {
+		t.Skip("it replays ten logs twice")
+	}
+	var gains []float64
+	for _, name := range []string{
+		"critterbot_wandering.crtrlog", "arducopter_quad.csv", "go1_walk.csv", "emps_pulses.csv", "husky_ice.csv",
+		"gvfod_arm.csv", "inspire_finger.csv", "ur5_peg.csv", "aces_lidar.csv", "dfki_pendulum.csv",
+	} {
+		l := readLog(t, name)
+		for i := range l {
+			l[i] = l[i][:min(len(l[i]), mostRows)]
+		}
+		targets := l.varying()
+		gvfs := averages(targets)[:3*len(targets)]
+		with, without := l.replay(t, horde.Spec{GVFs: gvfs}), l.replay(t, horde.Spec{GVFs: gvfs, Experience: horde.Experience{Off: true}})
+		var toBaseline, toWithout []float64
+		for gvf := range gvfs {
+			series, horizon := l[targets[gvf%len(targets)]], horizons[gvf/len(targets)]
+			grown := score(series, with[gvf], horizon)
+			toBaseline = append(toBaseline, grown/min(score(series, series, horizon), score(series, runningMean(series), horizon)))
+			toWithout = append(toWithout, grown/score(series, without[gvf], horizon))
+		}
+		ratio, gain := stat.GeometricMean(toBaseline, nil), stat.GeometricMean(toWithout, nil)
+		gains = append(gains, gain)
+		if t.Logf("%s: %.3f of the better baseline, and %.3f of the error without", name, ratio, gain); !(ratio < 1 && gain < 1.03) {
+			t.Error("want under 1 and 1.03")
+		}
+	}
+	if mean := stat.GeometricMean(gains, nil); !(mean < 0.78) {
+		t.Errorf("the mean is %.3f of the error without", mean)
 	}
 }
