@@ -35,7 +35,7 @@ type fitter struct {
 
 // Fit grows features from experience and fits the plan's GVFs to them. The model depends on nothing else.
 func Fit(p *plan.Plan, past experience.Sample, job *pace.Job) *Model {
-	past = past.Thin(max(p.Growth.Frames/p.Experience.ClipFrames, 4), job)
+	past = shorten(p, past, job)
 	f := &fitter{tape: record(p, past, job), model: &Model{plan: p}, past: past}
 	f.random = rand.New(rand.NewPCG(past.Clips[len(past.Clips)-1].Start, uint64(past.Len())))
 	events, levels := f.guides()
