@@ -8,20 +8,32 @@ import (
 	"github.com/horde/horde/horde/spec"
 )
 
-// Spec and its parts are what a horde is built from. Package [spec] documents the fields.
-type (
-	Spec         = spec.Spec         // the robot, its features and its GVFs
-	Behavior     = spec.Behavior     // how the robot chooses its actions
-	Verification = spec.Verification // how predictions are checked
-	Discovery    = spec.Discovery    // questions that a horde asks of its own
-	Experience   = spec.Experience   // the store of past frames
-	Warning      = spec.Warning      // an alarm that comes before an event
-	Size         = spec.Size         // how large a horde is
+// Packages spec and question document the fields of these.
 
-	GVFError      = spec.GVFError      // a mistake in one GVF
-	WarningError  = spec.WarningError  // a mistake in one warning
-	BehaviorError = spec.BehaviorError // a mistake in Spec.Behavior
-	TooLargeError = spec.TooLargeError // a horde that needs more than Spec.MaxBytes
+type (
+	// Spec is the robot, its features and its GVFs.
+	Spec = spec.Spec
+	// Behavior is how the robot chooses its actions.
+	Behavior = spec.Behavior
+	// Verification is how predictions are checked.
+	Verification = spec.Verification
+	// Discovery is the questions that a horde asks of its own.
+	Discovery = spec.Discovery
+	// Experience is the store of past frames.
+	Experience = spec.Experience
+	// Warning is an alarm that comes before an event.
+	Warning = spec.Warning
+	// Size is how large a horde is.
+	Size = spec.Size
+
+	// GVFError is a mistake in one GVF.
+	GVFError = spec.GVFError
+	// WarningError is a mistake in one warning.
+	WarningError = spec.WarningError
+	// BehaviorError is a mistake in Spec.Behavior.
+	BehaviorError = spec.BehaviorError
+	// TooLargeError is a horde that needs more than Spec.MaxBytes.
+	TooLargeError = spec.TooLargeError
 )
 
 // Limits and defaults of Discovery.
@@ -46,18 +58,26 @@ const (
 	DefaultCatch         = spec.DefaultCatch
 )
 
-// Question and its parts are the question language. Package [question] documents the fields.
 type (
-	Question      = question.Question // a short form for one or more GVFs
-	Target        = question.Target   // a policy as a question gives it
-	Report        = question.Report   // the form in which a prediction is published
-	QuestionError = question.Error    // a mistake in one question
+	// Question is a short form for one or more GVFs.
+	Question = question.Question
+	// Target is a policy as a question gives it.
+	Target = question.Target
+	// Report is the form in which a prediction is published.
+	Report = question.Report
+	// QuestionError is a mistake in one question.
+	QuestionError = question.Error
 
-	GVF       = question.GVF       // one general value function
-	Labels    = question.Labels    // where a GVF came from
-	Policy    = question.Policy    // a weight for each action
-	Learning  = question.Learning  // how a GVF's answer is learned
-	Algorithm = question.Algorithm // a way to learn a GVF
+	// GVF is one general value function.
+	GVF = question.GVF
+	// Labels says where a GVF came from.
+	Labels = question.Labels
+	// Policy is a weight for each action.
+	Policy = question.Policy
+	// Learning is how a GVF's answer is learned.
+	Learning = question.Learning
+	// Algorithm is a way to learn a GVF.
+	Algorithm = question.Algorithm
 )
 
 // Limits on questions.
