@@ -60,7 +60,7 @@ func TestBairdsCounterexample(t *testing.T) {
 		feed(t, h, frame)
 		feed(t, twin, frame)
 		for i, want := range twin.Predictions()[:len(sound)] {
-			if got := h.Predictions()[i]; !near(got, want) { // training a neighbour again flushes the journal, which rounds
+			if got := h.Predictions()[i]; got != want {
 				t.Fatalf("at step %d %s predicts %g, but %g in the twin", step, sound[i].Name, got, want)
 			}
 			largest[i] = max(largest[i], math.Abs(float64(want)))

@@ -1,11 +1,11 @@
 package horde_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
 	"github.com/horde/horde/horde"
-	"github.com/horde/horde/internal/testenv"
 	"github.com/horde/horde/room"
 )
 
@@ -55,7 +55,7 @@ func warned(h *horde.Horde) bool { return h.Warnings()[0] == 1 }
 func TestAWarningsReflexKeepsTheRobotOffTheWalls(t *testing.T) {
 	skipSlow(t)
 	seeds, minutes := uint64(1), 60
-	if testenv.Long() {
+	if os.Getenv("HORDE_LONG") != "" { // too long even for CI
 		seeds, minutes = 8, 600
 	}
 	var lastUnhelped, lastLearned float64 // bumps come in bursts, so these are pooled

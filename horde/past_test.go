@@ -54,7 +54,7 @@ func TestARestCostsNothing(t *testing.T) {
 		ratio := after.chanceError(got[bumpSoon]) / after.chanceError(want[bumpSoon])
 		near, far := after.beforeBumps(got[secondsToBump], 10), after.beforeBumps(got[secondsToBump], 100)
 		t.Logf("%+v: %.2f times the error; %.2f s to go at 0.2 s, and %.2f s at 2 s", rest, ratio, near, far)
-		if !(ratio < 1.2 && near < 0.5 && far > 1.5 && far < 4) {
+		if !(ratio < 1.2 && near < 0.5 && far > 1.5 && far < 1.5*after.beforeBumps(want[secondsToBump], 100)) {
 			t.Error("the rest did harm")
 		}
 	}

@@ -103,9 +103,15 @@ func (h *Horde) release(gvf int) {
 	h.quarantined[slices.IndexFunc(h.quarantined, func(q Quarantine) bool { return q.GVF == gvf && q.Released == 0 })].Released = h.steps
 }
 
+const divergence = "it diverged; lower alpha, or leave algorithm and alpha at their defaults"
+
+func (h *Horde) withholdsDiverged() bool {
+	return slices.ContainsFunc(h.quarantined, func(q Quarantine) bool { return q.Released == 0 && q.Cause == divergence })
+}
+
 func (h *Horde) diagnose(gvf int) string {
 	if p, lane := h.place(gvf); p.limit[lane] == diverged {
-		return "it diverged; lower alpha, or leave algorithm and alpha at their defaults"
+		return divergence
 	}
 	cause := "it is not a number: its return overflowed"
 	if h.plan.MayNeedBehavior(gvf) {

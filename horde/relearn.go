@@ -31,8 +31,7 @@ type relearning struct {
 	grown, growing uint64 // the clock when the last lesson began, and when the present one did
 	lesson         *lesson
 
-	// Quarantined GVFs are tried again ever more seldom, as most would diverge again. Each try has only the
-	// frames since the last, since the cause may lie in earlier ones.
+	// Quarantined GVFs are tried again ever more seldom, as most would diverge again.
 	retried, retryWait uint64
 }
 
@@ -110,7 +109,11 @@ const fading = 0.9
 // beginLesson starts to learn from the frames before the given one.
 func (h *Horde) beginLesson(before uint64, gvfs []int, thin bool) {
 	p, store, l := h.plan, h.past.store, &lesson{gvfs: gvfs}
-	sample, retried := store.Sample().Before(before), h.relearning.retried
+	// An overflow may be the fault of earlier frames, so a new try leaves them out. Divergence takes many frames to show.
+	sample, from := store.Sample().Before(before), h.relearning.retried
+	if h.withholdsDiverged() {
+		from = 0
+	}
 	scaling, _ := h.encoder.MarshalBinary() // it cannot fail
 	h.relearning.lesson, h.relearning.growing = l, before
 	l.job = pace.Start(func(job *pace.Job) {
@@ -126,7 +129,7 @@ func (h *Horde) beginLesson(before uint64, gvfs []int, thin bool) {
 		if p.Growth.GVFs > 0 {
 			l.model = grown.Fit(p, sample, job)
 		}
-		l.pupil = rehearse(p, gvfs, sample.Since(retried), scaling, job)
+		l.pupil = rehearse(p, gvfs, sample.Since(from), scaling, job)
 	})
 }
 

@@ -61,16 +61,16 @@ control:
 	port.Hears("go", at, "x:1")
 }
 
-// The overflow comes in the first frames, which experience leaves out, so the GVF can be learned again.
 func TestRobotIsStoppedUntilAQuarantinedGVFIsRelearned(t *testing.T) {
 	t.Parallel()
 	d, port, _ := startOnPort(t, echoConfig+`  - {name: wild, cumulant: 'x > 100 ? 3e38 : 1', gamma: 0.9}
 control:
   reflexes: [{when: 'prediction("wild") >= 0', send: forward}]
+  counterfactual: false
   stale_after: 1h
 `)
 	port.Listen()
-	port.Say("x:1", 2)
+	port.Feed(d, "x:1", 110) // to train it
 	at := port.Hears("forward", 0, "")
 	port.Say("x:200", 4)
 	at = port.Hears("stop", at, "")
@@ -81,7 +81,7 @@ control:
 		t.Errorf("the robot is not held for the quarantine; after the stop it heard %q", heard)
 	}
 
-	port.Hears("forward", at, strings.Repeat("x:1\nx:2\n", 20))
+	port.Hears("forward", at, strings.Repeat("x:1\nx:2\n", 50))
 	d.WaitFor(`Relearned quarantined`)
 	d.WaitMetric(9, "horde_prediction", `gvf="wild"`)
 	if d.Metric("horde_gvfs_quarantined") != 0 || d.Metric("horde_control_halted") != 0 {
