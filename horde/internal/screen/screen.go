@@ -41,6 +41,10 @@ const (
 	// It takes longer at one value, which may be what the sensor says for no reading. Hours of rest bring longer dropouts.
 	stuckFrames, restingStuckFrames = 16, 64
 
+	// Things drift in hours of rest. So a rest ends only on a second move within stirFrames, or on a switch,
+	// and is taken up again once the robot is still, unless there have been so many moves.
+	stirFrames, forgivenMoves = 32, 8
+
 	stillFrames          = 96
 	restFrames, restTime = 750, 15 * time.Second // it takes both
 )
@@ -50,6 +54,8 @@ type Screen struct {
 	sensors      int
 	restAfter    int64
 	frames, calm int64 // accepted, and of those the latest without movement
+	idle         int64 // frames without movement, less a share of restAfter for each move
+	stirred      int64 // the last frame on which a sensor moved
 	action       int
 	refusable    float32
 	wasWild      bool
@@ -87,7 +93,7 @@ func (s *Screen) Recall(past experience.Sample) {
 		s.refusable = 0 // these were believed
 		s.Judge(readings, visit.Action())
 	}
-	s.calm, s.refusable = 0, min(refusedPer*float32(s.frames), mostRefused)
+	s.calm, s.idle, s.refusable = 0, 0, min(refusedPer*float32(s.frames), mostRefused)
 }
 
 // WarmingUp reports whether the last frame was among the first few.
@@ -111,10 +117,14 @@ func (s *Screen) Judge(readings []float32, action int) Verdict {
 		return Wild
 	}
 	s.frames, s.refusable = s.frames+1, min(s.refusable+refusedPer, mostRefused)
-	watch(len(s.reading), s, kernel.If(s.calm < s.restAfter, stuckFrames, restingStuckFrames), kernel.If(s.calm < stillFrames, 1/float32(s.frames), 0))
-	s.calm++
-	if action != s.action || slices.Contains(s.flags, 1) {
-		s.calm, s.action = 0, action
+	resting := s.calm >= stillFrames && s.idle >= s.restAfter
+	watch(len(s.reading), s, kernel.If(resting, restingStuckFrames, stuckFrames), kernel.If(s.calm < stillFrames, 1/float32(s.frames), 0))
+	s.calm, s.idle = s.calm+1, min(s.idle+1, 2*s.restAfter)
+	switch {
+	case action != s.action:
+		s.calm, s.idle, s.action = 0, 0, action
+	case s.moved(resting):
+		s.calm, s.idle = 0, max(s.idle-2*s.restAfter/forgivenMoves, 0)
 	}
 	if s.calm == stillFrames/2 { // an anchor from before the halt would pass for movement as the noise dies down
 		copy(s.anchor, s.last)
@@ -122,11 +132,20 @@ func (s *Screen) Judge(readings []float32, action int) Verdict {
 	switch {
 	case s.calm < stillFrames || !s.quiet():
 		return Moving
-	case s.calm < s.restAfter:
+	case s.idle < s.restAfter:
 		return Still
 	}
-	s.calm = s.restAfter
 	return Resting
+}
+
+func (s *Screen) moved(resting bool) (moved bool) {
+	for i, flag := range s.flags[:s.sensors] {
+		if flag > 0 {
+			moved = moved || !resting || s.graded[i] == 0 || s.frames-s.stirred <= stirFrames
+			s.stirred = s.frames
+		}
+	}
+	return moved
 }
 
 func (s *Screen) wild() (wild bool) {

@@ -98,7 +98,8 @@ func TestWhatEndsARest(t *testing.T) {
 			"noise":             {},
 			"a dropout":         {fault: func(frame int, x []float32) { x[0] *= float32(min(frame/40, 1)) }},
 			"driving":           {speed: 1, ends: true},
-			"something passing": {fault: func(frame int, x []float32) { x[0] -= float32(20 * max(12-frame, 0)) }, ends: true},
+			"something passing": {fault: func(frame int, x []float32) { x[0] -= float32(20 * max(24-frame, 0)) }, ends: true},
+			"a drift":           {fault: func(_ int, x []float32) { x[0] += 50 }},
 			"an action":         {action: 1, ends: true},
 			"a bump":            {fault: func(frame int, x []float32) { x[3] = float32(max(1-frame, 0)) }, ends: true},
 		} {
@@ -110,6 +111,17 @@ func TestWhatEndsARest(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestARestGoesOnAfterABriefStirButNotAfterADrive(t *testing.T) {
+	for frames, want := range map[int]bool{12: true, 10 * second: false} {
+		r := newRobot(0)
+		r.run(60*second, 0, nil)
+		stirred, after := r.run(frames, 3, nil), r.run(5*second, 0, nil)
+		if stirred[Moving] == 0 || (after[Resting] > 0) != want {
+			t.Errorf("the verdicts are %v in %d frames of driving, and then %v", stirred, frames, after)
+		}
+	}
 }
 
 func TestABusyRobotIsNeverStill(t *testing.T) {
