@@ -26,7 +26,7 @@ const (
 	eventPrior, provingHorizons = 0.9, 100
 
 	bootstrap     = 0.3 // how much of its last correction an open return is taken to bear out
-	mostExcess    = 1.5 // of the learner's duration over the direct one
+	mostExcess    = 1.25 // of the learner's duration over the direct one
 	shortDuration = 10  // steps; errors in anything shorter count alike
 )
 

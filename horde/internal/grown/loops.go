@@ -73,7 +73,7 @@ func divideGo(n int, dst, by []float32, offset float32) {
 // all of a linear learner's guesses, and even a small share of that would spoil the short ones.
 func temperGo(n int, l *Layer, tempered, base, direct []float32) {
 	for i := range n {
-		most := mostExcess*direct[i] + l.duration[i]
+		most := mostExcess * direct[i]
 		tempered[i] = kernel.If(l.uses[i]*l.duration[i] > 0, kernel.If(base[i] > most, most, base[i]), base[i])
 	}
 }

@@ -322,13 +322,12 @@ TEXT ·temperSIMD(SB), 0, $0-57
 	MOVD vector3+32(FP), R6
 	MOVD vector4+40(FP), R7
 loop:
-	WORD $0x3ce06860 // ldr 0, 3, 0
-	FMOVS scalar0+48(FP), F1
-	VDUP V1.S[0], V1.S4
-	WORD $0x3ce06882 // ldr 2, 4, 0
-	WORD $0x4e22cc20 // fmla 0, 1, 2
-	WORD $0x3ce068a1 // ldr 1, 5, 0
-	WORD $0x3ce06862 // ldr 2, 3, 0
+	FMOVS scalar0+48(FP), F0
+	VDUP V0.S[0], V0.S4
+	WORD $0x3ce06861 // ldr 1, 3, 0
+	WORD $0x6e21dc00 // fmul 0, 0, 1
+	WORD $0x3ce06881 // ldr 1, 4, 0
+	WORD $0x3ce068a2 // ldr 2, 5, 0
 	WORD $0x6e22dc21 // fmul 1, 1, 2
 	FMOVS scalar1+52(FP), F2
 	VDUP V2.S[0], V2.S4

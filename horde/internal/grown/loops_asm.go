@@ -149,9 +149,9 @@ func temper(n int, l *Layer, tempered, base, direct []float32) {
 	}
 	temperSIMD(
 		4*n,
-		&l.duration[:n][0],
 		&direct[:n][0],
 		&l.uses[:n][0],
+		&l.duration[:n][0],
 		&base[:n][0],
 		&tempered[:n][0],
 		mostExcess,
