@@ -77,6 +77,7 @@ sensors:
   power: {expr: volts * speed}
 actions: [go, turn]
 record: {max_size: 300kB}
+export: {stale_after: 1h}
 questions:
   - {name: soon, cumulant: [bump, speed, power], horizon: [2s, 20s]}
   - {name: going, cumulant: volts, horizon: 5s, policy: go}
