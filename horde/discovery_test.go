@@ -193,7 +193,7 @@ func TestADiscoveredQuestionGoesWithItsSubject(t *testing.T) {
 
 func TestAQuarantineDoesNotSpreadThroughDiscovery(t *testing.T) {
 	trial := discoveryTrial(horde.Auto)
-	trial.spec.GVFs = []horde.GVF{{Name: "sound", Cumulant: "s0", Gamma: "0.5"}, {Name: "broken", Cumulant: "3e38 + 0 * s1", Gamma: "0.5"}}
+	trial.spec.GVFs = []horde.GVF{{Name: "sound", Cumulant: "s0", Gamma: "0.5"}, {Name: "broken", Cumulant: "3e38 + 0 * s1", Gamma: "0.5", Scale: 1e-38}}
 	h := trial.horde(t)
 	first := discoveredNames(h)
 	trial.run(t, 5000, h)
