@@ -25,9 +25,9 @@ const (
 	// the first horizons, as the learner may have been at work for long before there was any experience.
 	eventPrior, provingHorizons = 0.9, 100
 
-	bootstrap     = 0.3 // how much of its last correction an open return is taken to bear out
+	bootstrap     = 0.3  // how much of its last correction an open return is taken to bear out
 	mostExcess    = 1.25 // of the learner's duration over the direct one
-	shortDuration = 10  // steps; errors in anything shorter count alike
+	shortDuration = 10   // steps; errors in anything shorter count alike
 )
 
 // A Layer adds a model's estimates to the predictions of one panel.
